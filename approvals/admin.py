@@ -1,0 +1,28 @@
+from django.contrib import admin
+from django.utils.html import format_html_join
+from django.utils.translation import gettext_lazy as _
+
+from approvals import forms
+from approvals.models import Request
+from approvals.presenting import RELATED, present
+from workspaces.base.admin import ServiceAdmin
+from workspaces.rights import Right
+
+
+@admin.register(Request)
+class RequestAdmin(ServiceAdmin):
+    open_to = (Right.MANAGE_ORGANIZATION, Right.MANAGE_SOURCE)
+    operations = forms.OPERATIONS
+    list_display = ["subject", "kind_label", "state_badge", "requester", "created_at", "decided_by"]
+    list_filter = ["state", "kind"]
+    list_select_related = RELATED
+    search_fields = ["subject", "=requester__username"]
+    fields = readonly_fields = [*list_display, "facts", "reason", "decided_at", "comment"]
+
+    @admin.display(description=_("kind"), ordering="kind")
+    def kind_label(self, request: Request) -> str:
+        return str(request.handler.label)
+
+    @admin.display(description=_("details"))
+    def facts(self, request: Request) -> str:
+        return format_html_join("", "<div>{}: {}</div>", present([request])[0].facts)

@@ -1,0 +1,75 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from approvals import services
+from approvals.deciders import deciders_of
+from approvals.models import Request
+from approvals.presenting import present
+from workspaces.base.fields import comment_field
+from workspaces.base.forms import OperationForm
+from workspaces.models import User
+
+
+class _Decision(OperationForm[Request]):
+    comment = comment_field()
+
+    @classmethod
+    def permitted(cls, actor: User, target: Request) -> bool:
+        return actor.pk in deciders_of([target])[target.pk]
+
+    @classmethod
+    def applies(cls, target: Request) -> bool:
+        return target.is_pending
+
+    def consequences(self) -> list[str]:
+        return [f"{label}: {value}" for label, value in present([self.target])[0].facts]
+
+
+class ApproveForm(_Decision):
+    title = submit = _("Approve")
+    done = _("Approved.")
+
+    def perform(self) -> Request:
+        return services.approve(actor=self.actor, request_id=self.target.pk, **self.cleaned_data)
+
+
+class RejectForm(_Decision):
+    title = submit = _("Reject")
+    done = _("Rejected.")
+    danger = True
+    comment = comment_field(required=True, help_text=_("The requester reads this."))
+
+    def perform(self) -> Request:
+        return services.reject(actor=self.actor, request_id=self.target.pk, **self.cleaned_data)
+
+
+class CancelForm(_Decision):
+    title = submit = _("Cancel request")
+    done = _("The request is cancelled.")
+    danger = True
+
+    @classmethod
+    def permitted(cls, actor: User, target: Request) -> bool:
+        return target.may_cancel(actor)
+
+    def perform(self) -> Request:
+        return services.cancel(actor=self.actor, request_id=self.target.pk, **self.cleaned_data)
+
+
+class _Ids(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: list[str] | None) -> list[int]:
+        return [forms.IntegerField(min_value=1, max_value=2**62).clean(item) for item in value or []]
+
+
+class ApproveManyForm(forms.Form):
+    ids = _Ids(error_messages={"required": _("Select at least one request.")})
+    comment = comment_field()
+
+
+OPERATIONS: dict[str, type[OperationForm[Request]]] = {
+    "approve": ApproveForm,
+    "reject": RejectForm,
+    "cancel": CancelForm,
+}

@@ -1,0 +1,75 @@
+"""The kinds of request. The apps above register theirs; this app knows none."""
+
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django.db.models import QuerySet
+from django_stubs_ext import StrOrPromise
+
+from workspaces.models import User
+
+S = TypeVar("S")
+Fact = tuple[StrOrPromise, object]
+
+
+class Kind(Generic[S]):
+    """A kind's subject is the row that waits for the decision. It has a one-to-one field `request`.
+
+    `approve`, `reject` and `cancel` run inside the decision's transaction, with the actor authorized.
+    """
+
+    code: ClassVar[str]
+    label: ClassVar[StrOrPromise]
+
+    def find_deciders(self) -> QuerySet[Any]:
+        """Users, annotated with the `request_id` of each request that they may decide.
+
+        This one query gives both the queue and the right to decide.
+        """
+        raise NotImplementedError
+
+    def subjects(self) -> QuerySet[Any]:
+        """With whatever the methods below need selected along."""
+        raise NotImplementedError
+
+    def facts(self, subject: S) -> list[Fact]:
+        """What a decider needs to know."""
+        raise NotImplementedError
+
+    def result(self, subject: S) -> Any:
+        """The object that the request's page links to."""
+        return subject
+
+    def objection(self, subject: S, requester: User) -> StrOrPromise | None:
+        """Why approving no longer makes sense, if it doesn't."""
+        raise NotImplementedError
+
+    def approve(self, actor: User, subject: S) -> None:
+        raise NotImplementedError
+
+    def reject(self, actor: User, subject: S) -> None:
+        raise NotImplementedError
+
+    def cancel(self, actor: User | None, subject: S) -> None:
+        raise NotImplementedError
+
+    @cached_property
+    def deciders(self) -> QuerySet[Any]:
+        """Built once, because its joins take longer to build than to run. Always filter it."""
+        return self.find_deciders().filter(is_active=True)
+
+    @cached_property
+    def _subjects(self) -> QuerySet[Any]:
+        return self.subjects()
+
+    def subjects_of(self, request_ids: list[int]) -> dict[int, S]:
+        return {subject.request_id: subject for subject in self._subjects.filter(request__in=request_ids)}
+
+
+KINDS: dict[str, Kind[Any]] = {}
+K = TypeVar("K", bound=type[Kind[Any]])
+
+
+def register(kind: K) -> K:
+    KINDS[kind.code] = kind()
+    return kind

@@ -1,0 +1,147 @@
+from __future__ import annotations
+
+from typing import Any, Self
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django_fsm import FSMField, transition
+
+from approvals.kinds import KINDS, Kind
+from workspaces.models import AuditScope, Scoped, ScopedQuerySet, User, Workspace
+from workspaces.models.base import MAX_COMMENT
+from workspaces.models.workspace import managed, overseen
+from workspaces.rights import Right
+
+
+def _has_decider(who: Q) -> Q:
+    found = Q(pk__in=[])
+    for kind in KINDS.values():
+        found |= Q(Exists(kind.deciders.filter(who, request_id=OuterRef("pk"))), kind=kind.code)
+    return found
+
+
+class RequestQuerySet(ScopedQuerySet["Request"]):
+    def visible_to(self, user: User) -> Q:
+        took_part = Q(requester=user) | Q(decided_by=user)
+        return took_part | overseen(user, "workspace") | _has_decider(Q(pk=user.pk))
+
+    def administered_by(self, user: User) -> Q:
+        return managed(user, "workspace") | _has_decider(Q(pk=user.pk))
+
+    def awaiting(self, user: User) -> Self:
+        """The user's queue. `approvals.deciders` gives the same answer request by request."""
+        theirs = _has_decider(Q(pk=user.pk)) & ~Q(requester=user)
+        if user.rights.platform_admin:
+            stranded = ~_has_decider(~Q(pk=OuterRef("requester")))
+            other_admins = Exists(User.objects.platform_admins().exclude(pk=user.pk))
+            theirs |= stranded & (~Q(requester=user) | Q(~other_admins))
+        return self.filter(theirs, state=Request.State.PENDING)
+
+
+class Request(Scoped):
+    class State(models.TextChoices):
+        PENDING = "pending", _("Pending")
+        APPROVED = "approved", _("Approved")
+        REJECTED = "rejected", _("Rejected")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    kind = models.CharField(_("kind"), max_length=32)
+    key = models.CharField(max_length=400, editable=False)  # what makes two requests of a kind the same one
+    subject = models.CharField(_("subject"), max_length=400)
+    state = FSMField(_("state"), choices=State.choices, default=State.PENDING)
+    requester = models.ForeignKey(User, models.PROTECT, related_name="requests", verbose_name=_("requester"))
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="requests", verbose_name=_("workspace"))
+    reason = models.CharField(_("reason"), max_length=MAX_COMMENT, blank=True)
+    decided_by = models.ForeignKey(
+        User, models.PROTECT, null=True, blank=True, related_name="+", verbose_name=_("decided by")
+    )
+    decided_at = models.DateTimeField(_("decided"), null=True, blank=True)
+    comment = models.CharField(_("comment"), max_length=MAX_COMMENT, blank=True)
+
+    objects = RequestQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("request")
+        verbose_name_plural = _("requests")
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["state", "-id"])]
+        constraints = [
+            models.UniqueConstraint(fields=["kind", "key"], condition=Q(state="pending"), name="one_open_request")
+        ]
+
+    def __str__(self) -> str:
+        return self.subject
+
+    def get_absolute_url(self) -> str:
+        return reverse("request", args=[self.pk])
+
+    def audit_scope(self) -> AuditScope:
+        return AuditScope(workspace=self.workspace)
+
+    @property
+    def handler(self) -> Kind[Any]:
+        return KINDS[self.kind]
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state == self.State.PENDING
+
+    def may_cancel(self, user: User) -> bool:
+        return self.requester_id == user.pk or user.rights.has(Right.OWN, self.workspace_id)
+
+    @transition(state, State.PENDING, State.APPROVED)
+    def approve(self) -> None: ...
+
+    @transition(state, State.PENDING, State.REJECTED)
+    def reject(self) -> None: ...
+
+    @transition(state, State.PENDING, State.CANCELLED)
+    def cancel(self) -> None: ...
+
+
+class NotificationQuerySet(ScopedQuerySet["Notification"]):
+    def for_user(self, user: User) -> Self:
+        return self.filter(user=user)
+
+    def unread(self) -> Self:
+        return self.filter(read_at=None)
+
+
+class Notification(models.Model):
+    """The event is a code, so that each reader gets it in their own language."""
+
+    class Event(models.TextChoices):
+        TO_DECIDE = "to_decide", _("Waiting for your decision")
+        APPROVED = "approved", _("Your request was approved")
+        REJECTED = "rejected", _("Your request was rejected")
+        CANCELLED = "cancelled", _("Your request was cancelled")
+        LISTED = "listed", _("Listed in the marketplace")
+        DELISTED = "delisted", _("Delisted from the marketplace")
+        TO_LIST = "to_list", _("Awaiting listing")
+        ACCESS_ENDED = "access_ended", _("Access has ended")
+        ADMIN_ADDED = "admin_added", _("An admin gave someone a role in your workspace")
+        SYNC_FAILED = "sync_failed", _("A change could not be made on Kafka")
+        DRIFT = "drift", _("Changed by hand on Kafka")
+        CLUSTER_DOWN = "cluster_down", _("A cluster can't be reached")
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notifications")
+    event = models.CharField(max_length=32, choices=Event)
+    subject = models.CharField(max_length=400)
+    detail = models.TextField(blank=True)
+    url = models.CharField(max_length=200)
+    request = models.ForeignKey(Request, models.CASCADE, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    read_at = models.DateTimeField(null=True, blank=True)
+
+    objects = NotificationQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("notification")
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["user", "read_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.get_event_display()}: {self.subject}"

@@ -1,0 +1,83 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count
+from django.http import HttpResponse
+from django.utils.translation import gettext_lazy as _
+
+from market import forms
+from market.models import Asset, AssetSource, Subscription
+from workspaces.admin import MembersAdmin
+from workspaces.base.admin import ServiceAdmin
+from workspaces.base.pages import UserRequest
+from workspaces.rights import Right
+
+_TABS = (Asset.State.AWAITING_LISTING, Asset.State.LISTED, Asset.State.DELISTED, Asset.State.UNAVAILABLE)
+
+
+@admin.register(AssetSource)
+class SourceAdmin(MembersAdmin):
+    open_to = (Right.MANAGE_SOURCE,)
+    creator = forms.SourceCreateForm
+    operations = {
+        "edit": forms.SourceEditForm,
+        "set-member": forms.AddManagerForm,
+        "remove-member": forms.RemoveManagerForm,
+    }
+    list_display = ["slug", "name", "created_at"]
+    fields = ["slug", "name", "description"]
+
+
+@admin.register(Asset)
+class AssetAdmin(ServiceAdmin):
+    open_to = (Right.MANAGE_SOURCE,)
+    operations = {"list": forms.ListForm, "delist": forms.DelistForm, "describe": forms.DescribeAssetForm}
+    row_operations = ("list", "delist")
+    list_display = ["name", "publisher", "source", "permission", "state_badge", "review_subscriptions"]
+    list_filter = ["state", ("source", admin.RelatedOnlyFieldListFilter), "permission"]
+    list_select_related = ["topic__workspace__organization", "source"]
+    list_before_template = "market/admin_tabs.html"
+    search_fields = ["topic__name", "description"]
+    fields = readonly_fields = [*list_display, "require_review", "description", "approved_at", "listed_at"]
+    change_form_outer_after_template = "market/admin_subscriptions.html"
+
+    def changelist_view(self, request: UserRequest, extra_context: Any = None) -> HttpResponse:
+        counts = dict(self.get_queryset(request).values_list("state").annotate(Count("pk")).order_by())
+        tabs = [(state.value, state.label, counts.get(state, 0)) for state in _TABS]
+        return super().changelist_view(request, {"state_tabs": tabs, "total": sum(counts.values())})
+
+    def detail_context(self, request: UserRequest, instance: Any) -> dict[str, Any]:
+        running = Subscription.objects.for_admin(request.user).filter(asset=instance, state__in=["active", "pending"])
+        return {"subscriptions": running.select_related("workspace", "asset", "grant").order_by("-pk")[:200]}
+
+    @admin.display(description=_("topic"), ordering="topic__name")
+    def name(self, asset: Asset) -> str:
+        return asset.topic.name
+
+    @admin.display(description=_("publisher"))
+    def publisher(self, asset: Asset) -> str:
+        return f"{asset.topic.workspace.organization.name} / {asset.topic.workspace.name}"
+
+
+@admin.register(Subscription)
+class SubscriptionAdmin(ServiceAdmin):
+    open_to = (Right.MANAGE_SOURCE,)
+    operations = {"revoke": forms.RevokeForm}
+    row_operations = ("revoke",)
+    list_display = ["name", "subscriber", "permission", "state_badge", "on_kafka", "created_at"]
+    list_filter = ["state", "permission"]
+    list_select_related = ["asset__topic", "workspace__organization", "grant"]
+    search_fields = ["asset__topic__name", "=workspace__slug"]
+    fields = readonly_fields = [*list_display, "reason", "request", "comment"]
+
+    @admin.display(description=_("topic"), ordering="asset__topic__name")
+    def name(self, subscription: Subscription) -> str:
+        return subscription.asset.topic.name
+
+    @admin.display(description=_("subscriber"), ordering="workspace__slug")
+    def subscriber(self, subscription: Subscription) -> str:
+        return f"{subscription.workspace.organization.name} / {subscription.workspace}"
+
+    @admin.display(description=_("on Kafka"))
+    def on_kafka(self, subscription: Subscription) -> str:
+        return self.sync_badge(subscription.grant) if subscription.grant else "-"

@@ -1,0 +1,30 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        ('market', '0001_initial'),
+        ('topics', '0001_initial'),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name='asset',
+            name='topic',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assets', to='topics.topic', verbose_name='topic'),
+        ),
+        migrations.AddField(
+            model_name='asset',
+            name='source',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assets', to='market.assetsource', verbose_name='source'),
+        ),
+        migrations.AddField(
+            model_name='sourcemanager',
+            name='scope',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='market.assetsource'),
+        ),
+    ]

@@ -1,0 +1,211 @@
+from __future__ import annotations
+
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django_fsm import FSMField, transition
+
+from approvals.models import Request
+from topics.models import Grant, Permission, Sync, Topic
+from workspaces.models import AuditScope, Member, Named, Scoped, ScopedQuerySet, User, Workspace
+from workspaces.models.base import MAX_COMMENT, MAX_DESCRIPTION
+from workspaces.models.workspace import overseen
+from workspaces.rights import Right
+
+
+class SourceQuerySet(ScopedQuerySet["AssetSource"]):
+    def visible_to(self, user: User) -> Q:
+        return Q()
+
+    def administered_by(self, user: User) -> Q:
+        return Q(pk__in=user.rights.ids(Right.MANAGE_SOURCE))
+
+    def managed_by(self, user: User) -> Self:
+        return self.filter(self.administered_by(user))
+
+
+class AssetSource(Named):
+    """A shelf of the marketplace, with the people who look after it."""
+
+    objects = SourceQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("asset source")
+        verbose_name_plural = _("asset sources")
+        ordering = ["slug"]
+        permissions = [(Right.MANAGE_SOURCE.value, "Manages it")]
+
+    def audit_scope(self) -> AuditScope:
+        return AuditScope(source_id=self.pk)
+
+
+class SourceManager(Member):
+    class Role(models.TextChoices):
+        MANAGER = "manager", _("Asset manager")
+
+    RIGHTS = {Role.MANAGER: (Right.MANAGE_SOURCE,)}
+
+    scope = models.ForeignKey(AssetSource, models.CASCADE, related_name="members")
+    role = models.CharField(_("role"), max_length=16, choices=Role)
+
+
+class AssetQuerySet(ScopedQuerySet["Asset"]):
+    def visible_to(self, user: User) -> Q:
+        subscribed = Subscription.objects.filter(workspace__in=user.rights.ids(Right.VIEW)).values("asset")
+        return (
+            Q(state=Asset.State.LISTED)
+            | overseen(user, "topic__workspace")
+            | Q(pk__in=subscribed)
+            | self.administered_by(user)
+        )
+
+    def administered_by(self, user: User) -> Q:
+        """A topic that its organization never agreed to publish stays hidden from the source's managers."""
+        return Q(source__in=user.rights.ids(Right.MANAGE_SOURCE), approved_at__isnull=False)
+
+    def current(self) -> Self:
+        return self.exclude(state=Asset.State.UNAVAILABLE)
+
+    def search(self, text: str) -> Self:
+        found = self
+        for word in text.split()[:10]:
+            fields = ("topic__name", "description", "topic__workspace__name", "source__name")
+            found = found.filter(Q.create([(f"{field}__icontains", word) for field in fields], Q.OR))
+        return found
+
+
+class Asset(Scoped):
+    class State(models.TextChoices):
+        IN_REVIEW = "in_review", _("In review")
+        AWAITING_LISTING = "awaiting_listing", _("Awaiting listing")
+        LISTED = "listed", _("Listed")
+        DELISTED = "delisted", _("Delisted")
+        UNAVAILABLE = "unavailable", _("Unavailable")
+
+    topic = models.ForeignKey(Topic, models.PROTECT, related_name="assets", verbose_name=_("topic"))
+    source = models.ForeignKey(AssetSource, models.PROTECT, related_name="assets", verbose_name=_("source"))
+    permission = models.CharField(_("offered for"), max_length=8, choices=Permission)
+    description = models.CharField(_("description"), max_length=MAX_DESCRIPTION, blank=True)
+    state = FSMField(_("state"), choices=State.choices, default=State.IN_REVIEW)
+    require_review = models.BooleanField(_("publisher asks for review"), default=False)
+    review_subscriptions = models.BooleanField(_("subscriptions need review"), default=True)
+    request = models.OneToOneField(Request, models.PROTECT, related_name="asset")
+    approved_at = models.DateTimeField(_("approved"), null=True, blank=True)
+    listed_at = models.DateTimeField(_("listed"), null=True, blank=True)
+
+    objects = AssetQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("asset")
+        verbose_name_plural = _("assets")
+        indexes = [models.Index(fields=["state", "-listed_at"])]
+        constraints = [
+            models.UniqueConstraint(fields=["topic"], condition=~Q(state="unavailable"), name="one_asset_per_topic")
+        ]
+
+    def __str__(self) -> str:
+        return self.topic.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("asset", args=[self.pk])
+
+    def audit_scope(self) -> AuditScope:
+        return AuditScope(workspace=self.topic.workspace, source_id=self.source_id if self.approved_at else None)
+
+    @property
+    def offers(self) -> Permission:
+        return Permission(self.permission)
+
+    @property
+    def may_skip_review(self) -> bool:
+        return self.offers.consumes and not self.require_review
+
+    def needs_review(self, permission: str) -> bool:
+        return self.review_subscriptions or Permission(permission).produces
+
+    @transition(state, State.IN_REVIEW, State.AWAITING_LISTING)
+    def approve(self) -> None: ...
+
+    @transition(state, [State.AWAITING_LISTING, State.DELISTED], State.LISTED)
+    def put_on_market(self) -> None: ...
+
+    @transition(state, State.LISTED, State.DELISTED)
+    def delist(self) -> None: ...
+
+    @transition(state, "+", State.UNAVAILABLE)
+    def close(self) -> None: ...
+
+
+class SubscriptionQuerySet(ScopedQuerySet["Subscription"]):
+    def visible_to(self, user: User) -> Q:
+        parties = overseen(user, "workspace") | overseen(user, "asset__topic__workspace")
+        return parties | self.administered_by(user)
+
+    def administered_by(self, user: User) -> Q:
+        return Q(asset__source__in=user.rights.ids(Right.MANAGE_SOURCE))
+
+    def active(self) -> Self:
+        return self.filter(state=Subscription.State.ACTIVE)
+
+    def pending(self) -> Self:
+        return self.filter(state=Subscription.State.PENDING)
+
+
+class Subscription(Scoped):
+    class State(models.TextChoices):
+        PENDING = "pending", _("Pending")
+        ACTIVE = "active", _("Active")
+        REJECTED = "rejected", _("Rejected")
+        CANCELLED = "cancelled", _("Cancelled")
+        REVOKED = "revoked", _("Revoked")
+        EXPIRED = "expired", _("Expired")
+        ENDED = "ended", _("Ended")
+
+    asset = models.ForeignKey(Asset, models.PROTECT, related_name="subscriptions", verbose_name=_("asset"))
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="subscriptions", verbose_name=_("workspace"))
+    permission = models.CharField(_("permission"), max_length=8, choices=Permission)
+    reason = models.CharField(_("reason"), max_length=MAX_COMMENT)
+    state = FSMField(_("state"), choices=State.choices, default=State.PENDING)
+    request = models.OneToOneField(Request, models.PROTECT, null=True, blank=True, related_name="subscription")
+    grant = models.OneToOneField(Grant, models.PROTECT, null=True, blank=True, related_name="subscription")
+    comment = models.CharField(_("why it ended"), max_length=MAX_COMMENT, blank=True)
+
+    objects = SubscriptionQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("subscription")
+        verbose_name_plural = _("subscriptions")
+
+    def __str__(self) -> str:
+        return f"{self.workspace} → {self.asset}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("subscription", args=[self.pk])
+
+    def audit_scope(self) -> AuditScope:
+        return self.asset.audit_scope()._replace(party=self.workspace)
+
+    @property
+    def sync(self) -> str | None:
+        """None for one that never came to anything on Kafka."""
+        if self.grant:
+            return self.grant.sync
+        return Sync.PENDING if self.state == self.State.PENDING else None
+
+    @transition(state, State.PENDING, State.ACTIVE)
+    def activate(self) -> None: ...
+
+    @transition(state, State.PENDING, State.REJECTED)
+    def reject(self) -> None: ...
+
+    @transition(state, State.PENDING, State.CANCELLED)
+    def cancel(self) -> None: ...
+
+    @transition(state, State.ACTIVE, State.REVOKED)
+    def revoke(self) -> None: ...
+
+    @transition(state, State.ACTIVE, State.ENDED)
+    def end(self) -> None: ...

@@ -1,0 +1,19 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+from django.contrib.admin.apps import SimpleAdminConfig
+
+
+class PortalConfig(AppConfig):
+    name = "portal"
+    default = True
+
+    def ready(self) -> None:
+        import_module("portal.celery")
+
+
+class AdminConfig(SimpleAdminConfig):
+    """The admin's modules are loaded with the URLs, so that workers go without them."""
+
+    default = False
+    default_site = "portal.admin_site.PortalSite"

@@ -1,0 +1,87 @@
+"""The `topicmarket` command. It imports little, because the supervisor stays in memory."""
+
+import argparse
+import os
+import sys
+
+from portal import environment
+from portal.local import StartError
+
+_ABOUT = """A self-service portal for Apache Kafka.
+
+Any other command is Django's; `topicmarket help` lists them. `topicmarket token USER` prints an API token.
+Every command takes --data DIR, the folder for the database, the keys and the embedded Kafka (default: ./data)."""
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 65500:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 1 to 65499")
+    return int(text)
+
+
+def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser("topicmarket", description=_ABOUT, formatter_class=argparse.RawTextHelpFormatter)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    up = commands.add_parser("up", help="run everything, with an embedded Kafka, until Ctrl-C")
+    demo = commands.add_parser("demo", help="the same, with example people, topics and traffic")
+    web = commands.add_parser("web", help="run the web server alone")
+    worker = commands.add_parser("worker", help="run a Celery worker alone; further options go to Celery")
+    commands.add_parser("beat", help="run Celery's scheduler alone")
+    for each in (up, demo, web):
+        each.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+        each.add_argument("--port", type=_port, default=8000, help="(default: %(default)s)")
+    for each in (up, demo):
+        each.add_argument("--brokers", type=int, choices=(1, 3), help="Kafka nodes, set at the first start")
+        each.add_argument("--kafka-port", type=_port, help="the first of the embedded Kafka's ports")
+    up.add_argument("--no-kafka", action="store_true", help="for those who have a cluster")
+    web.add_argument("--workers", type=int, default=2, help="processes (default: %(default)s)")
+    worker.add_argument("--queues", default="apply,background", help="(default: %(default)s)")
+    return parser, list(commands.choices)
+
+
+def main() -> None:
+    common = argparse.ArgumentParser("topicmarket", add_help=False, allow_abbrev=False)
+    common.add_argument("--data")
+    found, arguments = common.parse_known_args()
+    parser, own = _parser()
+    try:
+        if arguments and arguments[0] not in (*own, "-h", "--help"):
+            _manage(found.data, arguments)
+            return
+        options, extra = parser.parse_known_args(arguments or ["--help"])
+        if extra and options.command not in ("worker", "beat"):
+            parser.error(f"unrecognized arguments: {' '.join(extra)}")
+        _run(found.data, options, extra)
+    except StartError as error:
+        sys.exit(str(error))
+
+
+def _enter(data: str | None) -> None:
+    try:
+        environment.enter(data)
+    except OSError as error:
+        raise StartError(f"Can't use {error.filename} for data: {error.strerror}.") from None
+
+
+def _manage(data: str | None, arguments: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+
+    _enter(data)
+    execute_from_command_line(["topicmarket", *arguments])
+
+
+def _run(data: str | None, options: argparse.Namespace, extra: list[str]) -> None:
+    _enter(data)
+    if options.command in ("up", "demo"):
+        from portal.local.stack import run_stack
+
+        run_stack(options)
+    elif options.command == "web":
+        from portal.web import serve
+
+        serve(options.host, options.port, options.workers)
+    else:
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would load the admin and the API into every worker
+        from portal.celery import run_beat, run_worker
+
+        run_worker(options.queues, extra) if options.command == "worker" else run_beat(extra)

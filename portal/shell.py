@@ -1,0 +1,144 @@
+"""The one shell around the pages and the admin: Unfold's look, and a navigation that follows the roles."""
+
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from django.apps import apps
+from django.contrib import admin
+from django.http import HttpRequest
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+from unfold.settings import get_config
+
+from approvals.models import Notification, Request
+from market.models import Asset
+from workspaces.models import User, Workspace
+from workspaces.rights import Right
+
+_BLUE = ("eff6ff", "dbeafe", "bfdbfe", "93c5fd", "60a5fa", "3b82f6", "2563eb", "1d4ed8", "1e40af", "1e3a8a", "172554")
+_ADMIN_PAGES = (
+    ("market.Asset", "inventory_2", _("Assets")),
+    ("market.Subscription", "link", _("Subscriptions")),
+    ("market.AssetSource", "shelves", _("Asset sources")),
+    ("topics.Cluster", "dns", _("Clusters")),
+    ("topics.Topic", "stream", _("All topics")),
+    ("topics.Grant", "verified_user", _("Grants")),
+    ("topics.Credential", "vpn_key", _("Credentials")),
+    ("approvals.Request", "assignment", _("All requests")),
+    ("workspaces.Organization", "apartment", _("Organizations")),
+    ("workspaces.Workspace", "workspaces", _("Workspaces")),
+    ("workspaces.User", "person", _("Users")),
+    ("workspaces.AuditEntry", "history", _("Audit trail")),
+)
+
+
+class Link(NamedTuple):
+    label: StrOrPromise
+    icon: str
+    url: str
+    waiting: int = 0
+
+
+class Navigation:
+    """Lazy, so that a fragment of a page pays for none of it."""
+
+    def __init__(self, request: HttpRequest, user: User) -> None:
+        self.request = request
+        self.user = user
+
+    @cached_property
+    def workspaces(self) -> list[Workspace]:
+        return list(Workspace.objects.for_user(self.user).where(self.user, Right.VIEW).select_related("organization"))
+
+    @cached_property
+    def workspace(self) -> Workspace | None:
+        chosen = [each for each in self.workspaces if each.pk == self.request.session.get("workspace")]
+        return next(iter(chosen or self.workspaces), None)
+
+    @cached_property
+    def to_decide(self) -> int:
+        return Request.objects.awaiting(self.user).count()
+
+    @cached_property
+    def to_list(self) -> int:
+        sources = self.user.rights.ids(Right.MANAGE_SOURCE)
+        return Asset.objects.filter(source__in=sources, state=Asset.State.AWAITING_LISTING).count()
+
+    @cached_property
+    def main(self) -> list[Link]:
+        rights = self.user.rights
+        member = bool(rights.ids(Right.VIEW))
+        decides = self.to_decide or rights.platform_admin or any(map(rights.ids, _DECIDING))
+        unread = Notification.objects.for_user(self.user).unread().count()
+        links = [
+            Link(_("Home"), "home", reverse("home")),
+            Link(_("Marketplace"), "storefront", reverse("marketplace")),
+            member and Link(_("My Subscriptions"), "subscriptions", reverse("subscriptions")),
+            Link(_("My Requests"), "outgoing_mail", reverse("requests")),
+            decides and Link(_("Pending Approvals"), "approval", reverse("approvals"), self.to_decide),
+            Link(_("Notifications"), "notifications", reverse("notifications"), unread),
+        ]
+        return [link for link in links if isinstance(link, Link)]
+
+    @cached_property
+    def in_workspace(self) -> list[Link]:
+        if self.workspace is None:
+            return []
+        slug = [self.workspace.slug]
+        develops = self.user.rights.has(Right.DEVELOP, self.workspace.pk)
+        links = [
+            Link(_("Topics"), "stream", reverse("topics", args=slug)),
+            develops and Link(_("Connection"), "key", reverse("connection", args=slug)),
+            Link(_("Members"), "group", reverse("workspace", args=slug)),
+            Link(_("Activity"), "history", f"{reverse('audit')}?workspace={self.workspace.slug}"),
+        ]
+        return [link for link in links if isinstance(link, Link)]
+
+    @cached_property
+    def administration(self) -> list[Link]:
+        links = []
+        for label, icon, title in _ADMIN_PAGES if self.user.is_staff else ():
+            model_admin: Any = admin.site.get_model_admin(apps.get_model(label))
+            if model_admin.has_view_permission(self.request):
+                count = self.to_list if model_admin.model is Asset else 0
+                links.append(Link(title, icon, model_admin.list_url(), count))
+        return links
+
+    @cached_property
+    def active_url(self) -> str | None:
+        """The link with the longest path that leads to this page."""
+        path = self.request.path
+        if self.workspace and (path.startswith(("/topics/", "/grants/")) or path.endswith("/new-topic/")):
+            path = self.in_workspace[0].url
+        urls = [link.url for link in (*self.main, *self.in_workspace, *self.administration)]
+        leading = [url for url in urls if url == path or (url != "/" and path.startswith(url.partition("?")[0]))]
+        return max(leading, key=len, default=None)
+
+
+_DECIDING = (Right.MANAGE_ORGANIZATION, Right.MANAGE_SOURCE, Right.OWN)
+
+
+@cache
+def _look() -> dict[str, Any]:
+    unfold = get_config()
+    primary = dict(zip(unfold["COLORS"]["primary"], (f"#{shade}" for shade in _BLUE), strict=True))
+    return {
+        "site_title": "Topic Market",
+        "site_header": "Topic Market",
+        "site_favicons": [{"rel": "icon", "href": static("portal/icon.svg"), "type": "image/svg+xml"}],
+        "colors": unfold["COLORS"] | {"primary": primary},
+        "form_classes": unfold["FORMS"]["classes"],
+        "styles": [static("portal/portal.css")],
+        "scripts": [static("portal/portal.js")],
+        "border_radius": "6px",
+        "show_history": True,
+    }
+
+
+def context(request: HttpRequest) -> dict[str, Any]:
+    user = getattr(request, "user", None)
+    if user is None or not user.is_authenticated:
+        return _look()
+    return _look() | {"has_permission": True, "is_nav_sidebar_enabled": True, "navigation": Navigation(request, user)}

@@ -1,0 +1,22 @@
+from django.contrib import admin
+from django.contrib.auth.models import Group
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import include, path
+
+from portal import views
+
+admin.autodiscover()
+admin.site.unregister(Group)  # role groups follow memberships, and are not edited by hand
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("healthz", views.healthz, name="healthz"),
+    path("login/", LoginView.as_view(template_name="portal/login.html"), name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("api/v1/", include("portal.api")),
+    path("admin/", admin.site.urls),
+    *(path("", include(f"{app}.urls")) for app in ("market", "topics", "approvals", "workspaces")),
+]
+
+handler403 = views.forbidden
+handler404 = views.not_found

@@ -1,0 +1,9 @@
+import gc
+from importlib import import_module
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+application = get_wsgi_application()
+import_module(settings.ROOT_URLCONF)  # now, so that the first request doesn't pay for it
+gc.freeze()  # what is loaded by now lives for good, so spare the collector from walking it

@@ -1,0 +1,48 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.stack import Stack
+from tests.support.waiting import require
+
+_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    with Stack(tmp_path_factory.mktemp("demo") / "data", "demo", TOPICMARKET_SWEEP_SECONDS="5") as stack:
+        yield stack
+        assert "Traceback" not in stack.output
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=require(found, "Chromium"), args=_OFFLINE)
+
+
+@pytest.fixture
+def sign_in(chromium, demo):
+    """Gives a signed-in page. A script error, or a request to another host, fails the test."""
+    contexts, faults = [], []
+
+    def open_as(username, **options):
+        contexts.append(
+            chromium.new_context(base_url=demo.url, permissions=["clipboard-read", "clipboard-write"], **options)
+        )
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: request.url.startswith(demo.url) or faults.append(request.url))
+        page.goto("/")
+        page.get_by_label("User name").fill(username)
+        page.get_by_label("Password").fill(demo.password(username))
+        page.get_by_role("button", name="Sign in").click()
+        return page
+
+    yield open_as
+    for context in contexts:
+        context.close()
+    assert faults == []

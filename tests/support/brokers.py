@@ -1,0 +1,174 @@
+"""Real Kafka for the tests, and a second client library through which to look at it and meddle with it."""
+
+import itertools
+import logging
+import os
+import signal
+from pathlib import Path
+
+from confluent_kafka import KafkaException, admin
+
+from portal.local.bootstrap import await_brokers
+from portal.local.kafka import USERNAME, EmbeddedKafka
+from portal.local.supervisor import Child
+from tests.support.waiting import eventually
+
+KAFKA_3_9 = Path(__file__).with_name("kafka-3.9.sha256")
+QUIET = logging.getLogger("librdkafka")
+QUIET.disabled = True
+_ports = itertools.count(20000 + os.getpid() % 50 * 200, 12)
+
+
+class Broker:
+    def __init__(self, folder, brokers=1, **options):
+        self.kafka = EmbeddedKafka.lay_out(folder, brokers=brokers, first_port=None, ports_from=next(_ports))
+        for name, value in options.items():
+            setattr(self.kafka, name, value)
+        self.nodes = {}
+
+    @classmethod
+    def attach(cls, kafka):
+        """To one that something else runs."""
+        broker = cls.__new__(cls)
+        broker.kafka = kafka
+        broker.admin = admin.AdminClient(broker.settings(), logger=QUIET)
+        return broker
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        for node in self.kafka.nodes:
+            if node not in self.nodes:
+                self.nodes[node] = Child("Kafka", self.kafka.prepare(node), self.kafka.folder / f"{node}.log")
+                self.nodes[node].start()
+        await_brokers(self.kafka)
+        self.admin = admin.AdminClient(self.settings(), logger=QUIET)
+
+    def stop(self, *nodes, gently=False):
+        for node in nodes or list(self.nodes):
+            child = self.nodes.pop(node)
+            if gently:
+                child.process.terminate()
+                child.process.wait(30)
+            child.kill_group()
+
+    def freeze(self, frozen=True):
+        for child in self.nodes.values():
+            child.process.send_signal(signal.SIGSTOP if frozen else signal.SIGCONT)
+
+    def connection(self, *, tls=False, **changes):
+        """As `POST clusters/` takes it."""
+        login = self.kafka.login(tls=tls)
+        return {
+            "bootstrap_servers": ",".join(login.addresses),
+            "security_protocol": "SASL_SSL" if tls else "SASL_PLAINTEXT",
+            "sasl_mechanism": login.mechanism,
+            "ca_certificate": login.ca_certificate,
+            "username": login.username,
+            "password": login.password,
+        } | changes
+
+    def settings(self):
+        return client_settings(self.connection())
+
+    def acls(self, user=None):
+        """As (user, operation, resource type, name), where a prefix ends in `*`."""
+        found = set()
+        for acl in self.admin.describe_acls(_filter(user)).result():
+            name = acl.name + "*" * (acl.resource_pattern_type == admin.ResourcePatternType.PREFIXED)
+            denied = "DENY " * (acl.permission_type == admin.AclPermissionType.DENY)
+            place = "" if acl.host == "*" else f"@{acl.host}"
+            found.add(
+                (acl.principal.removeprefix("User:") + place, denied + acl.operation.name, acl.restype.name, name)
+            )
+        return found
+
+    def allow(self, user, operation, resource, name, host="*", verdict="ALLOW"):
+        pattern = "PREFIXED" if name.endswith("*") and name != "*" else "LITERAL"
+        name = name.removesuffix("*") or "*"
+        acl = admin.AclBinding(resource, name, pattern, f"User:{user}", host, operation, verdict)
+        _finish(self.admin.create_acls([acl]))
+        exact = admin.AclBindingFilter(resource, name, pattern, f"User:{user}", host, operation, verdict)
+        eventually(lambda: self.admin.describe_acls(exact).result())
+
+    def remove_acls(self, user=None, repaired=lambda: False):
+        (removed,) = _finish(self.admin.delete_acls([_filter(user)]))
+        eventually(lambda: not removed or self.acls(user) == set() or repaired())
+
+    def users(self):
+        return set(self.admin.describe_user_scram_credentials().result()) - {USERNAME}
+
+    def set_password(self, user, password, iterations=4096):
+        info = admin.ScramCredentialInfo(admin.ScramMechanism.SCRAM_SHA_512, iterations)
+        change = admin.UserScramCredentialUpsertion(user, info, password.encode())
+        _finish(self.admin.alter_user_scram_credentials([change]))
+        eventually(lambda: user in self.users())
+
+    def remove_user(self, user):
+        for info in self.admin.describe_user_scram_credentials([user])[user].result().scram_credential_infos:
+            _finish(self.admin.alter_user_scram_credentials([admin.UserScramCredentialDeletion(user, info.mechanism)]))
+        eventually(lambda: user not in self.users())
+
+    def topics(self):
+        found = self.admin.list_topics(timeout=10).topics
+        return {name: topic for name, topic in found.items() if not name.startswith("__")}
+
+    def create_topic(self, name, partitions=1, **config):
+        _finish(self.admin.create_topics([admin.NewTopic(name, partitions, config=config)]))
+        eventually(lambda: name in self.topics())
+
+    def delete_topics(self, *names):
+        _finish(self.admin.delete_topics(list(names)))
+        eventually(lambda: not self.topics().keys() & set(names))
+
+    def overrides(self, topic):
+        (entries,) = _finish(self.admin.describe_configs([admin.ConfigResource("topic", topic)]))
+        return {key: entry.value for key, entry in entries.items() if entry.source == 1}
+
+    def configure(self, topic, key, value):
+        entry = admin.ConfigEntry(key, value, incremental_operation=admin.AlterConfigOpType.SET)
+        resource = admin.ConfigResource("topic", topic, incremental_configs=[entry])
+        _finish(self.admin.incremental_alter_configs([resource]))
+        eventually(lambda: self.overrides(topic).get(key) == value)
+
+    def groups(self):
+        return [group.group_id for group in self.admin.list_consumer_groups().result().valid]
+
+    def wipe(self):
+        if topics := self.topics():
+            self.delete_topics(*topics)
+        self.remove_acls()
+        for user in self.users():
+            self.remove_user(user)
+        eventually(self._delete_groups, 60)
+
+    def _delete_groups(self):
+        try:
+            return not (groups := self.groups()) or _finish(self.admin.delete_consumer_groups(groups))
+        except KafkaException:  # a member has yet to leave
+            return False
+
+
+def _filter(user):
+    return admin.AclBindingFilter("ANY", None, "ANY", user and f"User:{user}", None, "ANY", "ANY")
+
+
+def _finish(futures):
+    return [future.result() for future in futures.values()]
+
+
+def client_settings(connection):
+    """From what the API gives for a connection, to what confluent-kafka takes."""
+    settings = {
+        "bootstrap.servers": connection["bootstrap_servers"],
+        "security.protocol": connection["security_protocol"],
+        "sasl.mechanism": connection["sasl_mechanism"],
+        "sasl.username": connection["username"],
+        "sasl.password": connection["password"],
+    }
+    return settings | ({"ssl.ca.pem": connection["ca_certificate"]} if connection.get("ca_certificate") else {})

@@ -1,0 +1,83 @@
+"""The real `topicmarket` command, run as a user would run it."""
+
+import http.client
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+
+from portal.local.ports import free_block
+from tests.support.waiting import eventually
+from tests.support.world import Api
+
+COMMAND = str(Path(sys.executable).with_name("topicmarket"))
+
+
+def clean_environment(**extra):
+    ours = ("TOPICMARKET_", "DJANGO_", "DATABASE_URL", "CELERY_")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | extra
+
+
+class Stack:
+    def __init__(self, data, *arguments, **environment):
+        self.data, self.arguments, self.environment = Path(data), arguments, clean_environment(**environment)
+        self.port = free_block(8300 + os.getpid() % 100 * 5, 1)
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.data.with_suffix(".log")
+
+    def __enter__(self):
+        command = [COMMAND, *self.arguments, "--data", self.data, "--port", str(self.port)]
+        with self.log.open("w") as log:
+            self.process = psutil.Popen(command, stdout=log, stderr=log, env=self.environment)
+        eventually(lambda: self.process.poll() is not None or "Ctrl-C" in self.output, 240)
+        assert self.process.poll() is None, self.output
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait(30)
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def password(self, username):
+        return re.search(rf"^  {username} +(\S+)", self.output, re.MULTILINE)[1]
+
+    def run(self, *arguments):
+        command = [COMMAND, *arguments, "--data", self.data]
+        return subprocess.run(command, capture_output=True, text=True, env=self.environment, timeout=120)
+
+    def api(self, username):
+        return Remote(self.port, self.run("token", username).stdout.strip())
+
+    def child(self, words):
+        return next((child for child in self.process.children() if words in " ".join(child.cmdline())), None)
+
+    def is_healthy(self):
+        try:
+            return Remote(self.port, "").send("GET", "/healthz", None)[0] == 200
+        except OSError:
+            return False
+
+
+class Remote(Api):
+    def __init__(self, port, token):
+        self.port, self.headers = port, {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+
+    def send(self, method, path, body):
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
+            connection.request(method, path, None if body is None else json.dumps(body), self.headers)
+            response = connection.getresponse()
+            text = response.read()
+            return response.status, json.loads(text) if "json" in response.getheader("Content-Type", "") else text
+
+    def live(self, path, seconds=20):
+        return eventually(lambda: (found := self.get(path))["sync"] == "live" and found, seconds)

@@ -1,0 +1,152 @@
+from typing import Any
+
+import django_filters as filters
+from django.utils.translation import gettext as _
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from topics.kafka.values import Setting
+from topics.models import Cluster, Permission, Sync, Topic
+from topics.services import config, topics
+from workspaces.base.api import BySlug, Choice, ImpactSerializer, Input, ScopedViewSet, description_field, post, reads
+from workspaces.base.filters import SlugFilter
+from workspaces.errors import UnavailableError, invalid
+from workspaces.models import Workspace
+from workspaces.rights import Right
+
+_SUMMARY = ["id", "name", "description", "workspace", "cluster", "state", "sync", "created_at"]
+
+
+class TopicSerializer(serializers.ModelSerializer[Topic]):
+    """Others in the topic's organization get only its name, description and state."""
+
+    workspace = serializers.CharField(source="workspace.slug")
+    cluster = serializers.CharField(source="cluster.slug")
+    retention_hours = serializers.ReadOnlyField()
+
+    class Meta:
+        model = Topic
+        fields = [
+            *_SUMMARY,
+            *("sync_error", "partitions", "replicas", "retention_hours", "compacted", "sync_replication"),
+            *("sync_flush", "config", "drift", "missing", "kafka_id"),
+        ]
+
+    def to_representation(self, instance: Topic) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        if instance.workspace.is_overseen_by(self.context["request"].user):
+            return shown
+        return {name: shown[name] for name in _SUMMARY}
+
+
+class ConfigField(serializers.DictField):
+    def to_internal_value(self, data: Any) -> Any:
+        text = serializers.CharField(max_length=1000, allow_blank=True)
+        for key, value in super().to_internal_value(data).items():
+            text.run_validation(key)
+            if isinstance(value, str):
+                text.run_validation(value)
+        return data
+
+
+class TopicInput(Input):
+    workspace = BySlug(Workspace)
+    name = serializers.CharField(max_length=300)
+    cluster = BySlug(Cluster, required=False)
+    description = description_field()
+    permission = Choice(Permission.choices, required=False)
+    partitions = serializers.IntegerField(required=False)
+    replicas = serializers.IntegerField(required=False)
+    retention_hours = serializers.IntegerField(required=False, max_value=2**40)
+    compacted = serializers.BooleanField(required=False)
+    sync_replication = serializers.BooleanField(required=False)
+    sync_flush = serializers.BooleanField(required=False)
+    config = ConfigField(required=False)
+
+
+class DescriptionInput(Input):
+    description = description_field(required=True)
+
+
+class Confirmation(Input):
+    confirm = serializers.CharField(max_length=300, help_text="Its name.")
+
+
+class TopicFilter(filters.FilterSet):
+    workspace = SlugFilter("workspace__slug")
+    cluster = SlugFilter("cluster__slug")
+    name = filters.CharFilter()
+    search = filters.CharFilter("name", "icontains")
+    state = filters.ChoiceFilter(choices=Topic.State.choices, help_text="Without it, deleted topics are left out.")
+    sync = filters.ChoiceFilter(choices=Sync.choices)
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        return super().filter_queryset(queryset if self.form.cleaned_data["state"] else queryset.current())
+
+
+class TopicViewSet(ScopedViewSet):
+    model = Topic
+    related = ("workspace", "cluster")
+    serializer_class = TopicSerializer
+    filterset_class = TopicFilter
+
+    @extend_schema(request=TopicInput)
+    def create(self, request: Request) -> Response:
+        return self.give(topics.create_topic(actor=self.actor, **self.take(TopicInput)), 201)
+
+    @extend_schema(request=DescriptionInput)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        topic = self.get_object()
+        return self.give(topics.describe_topic(actor=self.actor, topic=topic, **self.take(DescriptionInput)))
+
+    @reads(Confirmation)
+    @extend_schema(responses={202: TopicSerializer})
+    def destroy(self, request: Request, pk: str) -> Response:
+        topic = self.get_object()
+        return self.give(topics.delete_topic(actor=self.actor, topic=topic, **self.query()), 202)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(["get"], detail=True)
+    def config(self, request: Request, pk: str) -> Response:
+        """`{key: {value, source}}`. The source is topic, broker, cluster, default or pending."""
+        return _settings(config.describe_config(actor=self.actor, topic=self.get_object()))
+
+    @extend_schema(request=OpenApiTypes.OBJECT, responses=OpenApiTypes.OBJECT)
+    @config.mapping.patch
+    def change_config(self, request: Request, pk: str) -> Response:
+        """Takes `{key: value}`, where null removes an override."""
+        topic = self.get_object()
+        if not isinstance(request.data, dict):
+            raise invalid("config", _("Give an object of keys and values."))
+        changes = ConfigField().run_validation(request.data)
+        topic = config.change_config(actor=self.actor, topic=topic, changes=changes)
+        try:
+            return _settings(config.describe_config(actor=self.actor, topic=topic))
+        except UnavailableError:  # the change is saved all the same
+            return _settings({key: Setting(topic.config.get(key), "pending") for key in topic.unwritten})
+
+    @extend_schema(responses=ImpactSerializer)
+    @action(["get"], detail=True)
+    def impact(self, request: Request, pk: str) -> Response:
+        """What deleting it would end."""
+        topic = self.get_object()
+        self.actor.rights.require(Right.OWN, topic.workspace_id)
+        return Response({"impact": topics.deletion_impact(topic)})
+
+    @post(path="accept-drift")
+    def accept_drift(self, request: Request, pk: str) -> Response:
+        self.take()
+        return self.give(config.accept_drift(actor=self.actor, topic=self.get_object()))
+
+    @post(path="revert-drift")
+    def revert_drift(self, request: Request, pk: str) -> Response:
+        self.take()
+        return self.give(config.revert_drift(actor=self.actor, topic=self.get_object()))
+
+
+def _settings(settings: dict[str, Setting]) -> Response:
+    return Response({key: setting._asdict() for key, setting in settings.items()})

@@ -1,0 +1,213 @@
+"""Connections to one cluster, on kafka-python's protocol and connection classes.
+
+Its admin client is not used, because it hides per-item error codes, reports a wrong password as a
+timeout, can't address one broker, and reconnects without noticing that the cluster is another one.
+All use of kafka-python's internals is in this file.
+"""
+
+import socket
+import ssl
+import time
+from collections.abc import Callable, Coroutine, Iterable
+from functools import cached_property, partial
+from typing import Any, Self
+
+from kafka import errors
+from kafka.net.connection import KafkaConnection
+from kafka.net.inet import create_connection
+from kafka.net.selector import NetworkSelector
+from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
+from kafka.protocol.metadata import MetadataRequest
+
+from topics.kafka.errors import Problem, UnavailableError
+from topics.kafka.values import Login
+
+CONNECT_SECONDS = 3.0
+REQUEST_SECONDS = 10.0
+_SOCKET_OPTIONS = [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1), (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)]
+_PROBLEMS: list[tuple[Any, Problem]] = [
+    (ssl.SSLCertVerificationError, Problem.BAD_CERTIFICATE),
+    (ssl.SSLError, Problem.NO_TLS),
+    (errors.SaslAuthenticationFailedError, Problem.BAD_LOGIN),
+    (errors.UnsupportedSaslMechanismError, Problem.BAD_MECHANISM),
+    (errors.IllegalSaslStateError, Problem.NO_SASL),
+    ((errors.KafkaTimeoutError, errors.RequestTimedOutError), Problem.TIMEOUT),
+]
+
+_bare_metadata = partial(MetadataRequest, topics=[], allow_auto_topic_creation=False)
+
+
+class _WholeReads:
+    """The stock read takes 4 kB at a time, and loses the broker's last words before it hangs up."""
+
+    _sock: socket.socket
+
+    def _sock_recv(self) -> tuple[bytes, Exception | None]:
+        try:
+            data = self._sock.recv(256 * 1024)
+        except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
+            return b"", None
+        except OSError as error:
+            return b"", errors.KafkaConnectionError(error)
+        return data, None if data else errors.KafkaConnectionError("socket disconnected")
+
+
+class _PlainTransport(_WholeReads, KafkaTCPTransport):
+    pass
+
+
+class _TlsTransport(_WholeReads, KafkaSSLTransport):
+    pass
+
+
+class Wire:
+    """Sends requests and waits for the answers, each wait with a deadline. One thread at a time."""
+
+    def __init__(self, login: Login, patience: float = REQUEST_SECONDS) -> None:
+        self.login = login
+        self.patience = patience
+        self._net = NetworkSelector()
+        self._connections: dict[str, Any] = {}
+        self._brokers: dict[int, str] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for address in list(self._connections):
+            self._drop(address)
+        self._net.close()
+
+    def ask(self, request: Callable[..., Any], /, **fields: Any) -> Any:
+        """Ask any one broker, preferring one that is connected already."""
+        return self._ask_first([], partial(request, **fields))
+
+    def ask_controller(self, request: Callable[..., Any], /, **fields: Any) -> Any:
+        controller = self.metadata().controller_id
+        preferred = [self._brokers[controller]] if controller in self._brokers else []
+        return self._ask_first(preferred, partial(request, **fields))
+
+    def ask_each(self, request: Callable[..., Any], /, **fields: Any) -> dict[str, Any]:
+        """Ask every broker at once. Gives each address its response, or an `UnavailableError`."""
+        self.metadata()
+        return self._exchange(self._brokers.values(), partial(request, **fields))
+
+    def ask_reachable(self, request: Callable[..., Any], /, **fields: Any) -> list[Any]:
+        """The responses of all the brokers that answer, which must be at least one."""
+        outcomes = list(self.ask_each(request, **fields).values())
+        responses = [outcome for outcome in outcomes if not isinstance(outcome, UnavailableError)]
+        if not responses:
+            raise outcomes[0] if outcomes else UnavailableError(Problem.BUSY, "no broker is registered")
+        return responses
+
+    def metadata(self) -> Any:
+        response = self.ask(_bare_metadata)
+        self._brokers = {broker.node_id: f"{broker.host}:{broker.port}" for broker in response.brokers}
+        return response
+
+    def _ask_first(self, preferred: list[str], build: Callable[[], Any]) -> Any:
+        addresses = [*preferred, *self._connections, *self.login.addresses, *self._brokers.values()]
+        deadline = time.monotonic() + self.patience
+        failures = []
+        for address in dict.fromkeys(addresses):
+            outcome = self._exchange([address], build)[address]
+            if not isinstance(outcome, UnavailableError):
+                return outcome
+            failures.append(outcome)
+            if outcome.problem == Problem.BAD_LOGIN or time.monotonic() > deadline:
+                break
+        # A broker that answered says more about what is wrong than one that is down.
+        raise min(failures, key=lambda failure: failure.problem == Problem.NO_CONNECTION)
+
+    def _exchange(self, addresses: Iterable[str], build: Callable[[], Any]) -> dict[str, Any]:
+        for _ in range(2):  # notice, then forget, connections that were closed while idle
+            self._net.poll(timeout_ms=0)
+        self._connections = {address: c for address, c in self._connections.items() if not c.closed}
+        addresses = list(addresses)
+        unconnected = [address for address in addresses if address not in self._connections]
+        failed = self._gather({a: self._connect(a) for a in unconnected}, min(CONNECT_SECONDS, self.patience))
+        outcomes = {address: error for address, error in failed.items() if error}
+        sends = {address: self._send(address, build()) for address in addresses if address not in outcomes}
+        return outcomes | self._gather(sends, self.patience)
+
+    def _gather(self, jobs: dict[str, Coroutine[Any, Any, Any]], seconds: float) -> dict[str, Any]:
+        deadline = time.monotonic() + seconds
+        outcomes: dict[str, Any] = {}
+
+        async def run(address: str) -> None:
+            try:
+                outcomes[address] = await jobs[address]
+            except Exception as error:
+                outcomes[address] = _unavailable(address, error)
+
+        tasks = {address: self._net.call_soon(run(address)) for address in jobs}
+        while len(outcomes) < len(jobs) and (left := deadline - time.monotonic()) > 0:
+            self._net.poll(timeout_ms=left * 1000)
+        for address, task in tasks.items():
+            if address not in outcomes:
+                self._net.cancel(task)
+                outcomes[address] = UnavailableError(Problem.TIMEOUT, address)
+            if isinstance(outcomes[address], UnavailableError):
+                self._drop(address)
+        return outcomes
+
+    async def _send(self, address: str, request: Any) -> Any:
+        return await self._connections[address].send_request(request)
+
+    async def _connect(self, address: str) -> None:
+        connection = self._connections[address] = KafkaConnection(
+            self._net,
+            node_id=address,
+            client_id="topicmarket",
+            receive_message_max_bytes=256_000_000,
+            security_protocol="SASL_SSL" if self.login.tls else "SASL_PLAINTEXT",
+            sasl_mechanism=self.login.mechanism,
+            sasl_plain_username=self.login.username,
+            sasl_plain_password=self.login.password,
+        )
+        transport = await self._open(address)
+        connection.connection_made(transport)
+        await connection.initialize()
+        await connection
+        if self.login.cluster_id:
+            found = (await connection.send_request(_bare_metadata())).cluster_id
+            if found != self.login.cluster_id:
+                raise UnavailableError(Problem.WRONG_CLUSTER, f"{address} ({found})")
+
+    async def _open(self, address: str) -> Any:
+        host, _, port = address.rpartition(":")
+        host = host.strip("[]")
+        try:
+            sock = await create_connection(self._net, host, int(port), _SOCKET_OPTIONS)
+        except errors.KafkaConnectionError as error:
+            problem = Problem.UNKNOWN_HOST if "DNS" in str(error) else Problem.NO_CONNECTION
+            raise UnavailableError(problem, address) from None
+        if not self.login.tls:
+            return _PlainTransport(self._net, sock, host=host)
+        transport = _TlsTransport(self._net, sock, host=host, ssl_context=self._tls)
+        try:
+            await transport.handshake()
+        except ConnectionError:
+            raise UnavailableError(Problem.NO_TLS, address) from None
+        return transport
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return ssl.create_default_context(cadata=self.login.ca_certificate or None)
+
+    def _drop(self, address: str) -> None:
+        if connection := self._connections.pop(address, None):
+            connection.close()
+
+
+def _unavailable(address: str, error: Exception) -> UnavailableError:
+    """Only the address is kept from the client's error, whose text may quote a whole request."""
+    if isinstance(error, UnavailableError):
+        return error
+    problem = next((problem for kind, problem in _PROBLEMS if isinstance(error, kind)), Problem.HUNG_UP)
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return UnavailableError(problem, f"{address} ({error.verify_message.rstrip('.')})")
+    return UnavailableError(problem, address)

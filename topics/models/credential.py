@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django_fsm import FSMField, transition
+
+from topics.models.cluster import Cluster
+from topics.models.synced import Synced, SyncedQuerySet
+from workspaces.models import AuditScope, User, Workspace
+from workspaces.models.workspace import managed, overseen
+
+
+class CredentialQuerySet(SyncedQuerySet["Credential"]):
+    def visible_to(self, user: User) -> models.Q:
+        return overseen(user, "workspace")
+
+    def administered_by(self, user: User) -> models.Q:
+        return managed(user, "workspace")
+
+
+class Credential(Synced):
+    """A Kafka principal of one workspace on one cluster."""
+
+    class State(models.TextChoices):
+        NEW = "new", _("Being created")
+        READY = "ready", _("Ready")
+        REFUSED = "refused", _("Refused")
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="credentials", verbose_name=_("workspace"))
+    cluster = models.ForeignKey(Cluster, models.PROTECT, related_name="credentials", verbose_name=_("cluster"))
+    username = models.CharField(_("Kafka user"), max_length=255)
+    sealed_password = models.TextField(editable=False)
+    state = FSMField(_("state"), choices=State.choices, default=State.NEW)
+    ledger = models.JSONField(default=list, blank=True, editable=False)  # see topics.sync.ledger
+
+    objects = CredentialQuerySet.as_manager()
+
+    class Meta(Synced.Meta):
+        verbose_name = _("credential")
+        verbose_name_plural = _("credentials")
+        constraints = [models.UniqueConstraint(fields=["cluster", "username"], name="one_owner_per_kafka_user")]
+
+    def __str__(self) -> str:
+        return self.username
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('connection', args=[self.workspace.slug])}?cluster={self.cluster.slug}"
+
+    def audit_scope(self) -> AuditScope:
+        return AuditScope(workspace=self.workspace)
+
+    @property
+    def principal(self) -> str:
+        return f"User:{self.username}"
+
+    @property
+    def is_ready(self) -> bool:
+        return self.state == self.State.READY
+
+    @transition(state, State.NEW, State.READY)
+    def prove(self) -> None: ...
+
+    @transition(state, State.NEW, State.REFUSED)
+    def refuse(self) -> None: ...
+
+    @transition(state, State.REFUSED, State.NEW)
+    def retry(self) -> None: ...

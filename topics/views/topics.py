@@ -1,0 +1,75 @@
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from topics import config_keys
+from topics.models import Grant, Sync, Topic
+from topics.services.config import describe_config
+from workspaces.base.pages import UserRequest, enter_workspace, paginate, search_term
+from workspaces.errors import ConflictError, UnavailableError
+from workspaces.models import Workspace
+from workspaces.rights import Right
+
+
+def topic_list(request: UserRequest, slug: str) -> HttpResponse:
+    workspace = Workspace.objects.select_related("organization").fetch(request.user, slug=slug)
+    enter_workspace(request, workspace)
+    tabs = {"own": _("Own"), "granted": _("Shared and subscribed"), "organization": _("All in the organization")}
+    tab = request.GET.get("tab", "") if request.GET.get("tab") in tabs else "own"
+    held = Grant.objects.for_user(request.user).standing().filter(workspace=workspace).exclude(kind=Grant.Kind.OWN)
+    scope = {
+        "own": Q(workspace=workspace),
+        "granted": Q(pk__in=held.values("topic")),
+        "organization": Q(workspace__organization=workspace.organization_id),
+    }[tab]
+    topics = Topic.objects.for_user(request.user).current().filter(scope)
+    if term := search_term(request):
+        topics = topics.filter(Q(name__icontains=term) | Q(description__icontains=term))
+    page = paginate(request, topics.select_related("workspace", "cluster").order_by("name", "pk"))
+    context = {
+        "title": _("Topics"),
+        "workspace": workspace,
+        "tabs": tabs,
+        "tab": tab,
+        "page": page,
+        "detailed": tab == "own" and workspace.is_overseen_by(request.user),
+        "waiting": any(topic.sync == Sync.PENDING for topic in page),
+    }
+    return render(request, "topics/list.html", context)
+
+
+def topic_detail(request: UserRequest, pk: int) -> HttpResponse:
+    topic = Topic.objects.select_related("workspace__organization", "cluster").fetch(request.user, pk=pk)
+    enter_workspace(request, topic.workspace)
+    grants = Grant.objects.for_user(request.user).filter(topic=topic).worth_showing()
+    page = paginate(request, grants.select_related("workspace", "topic").order_by("pk"), 50)
+    context = {
+        "title": topic.name,
+        "topic": topic,
+        "open": topic.is_open_to(request.user),
+        "page": page,
+        "developed": request.user.rights.ids(Right.DEVELOP),
+        "waiting": any(row.sync == Sync.PENDING for row in (topic, *page)),
+    }
+    return render(request, "topics/topic.html", context)
+
+
+def topic_config(request: UserRequest, pk: int) -> HttpResponse:
+    topic = Topic.objects.select_related("workspace", "cluster").fetch(request.user, pk=pk)
+    context: dict[str, object] = {"title": topic.name, "topic": topic, "waiting": topic.sync == Sync.PENDING}
+    try:
+        settings = describe_config(actor=request.user, topic=topic)
+    except (UnavailableError, ConflictError) as error:
+        return render(request, "topics/config.html", context | {"problem": error})
+    rows = [
+        {
+            "key": key,
+            "setting": setting,
+            "help": config_keys.KEYS[key].help if key in config_keys.KEYS else "",
+            "managed": key in topic.config,
+            "editable": key in config_keys.COMMON_KEYS,
+        }
+        for key, setting in sorted(settings.items(), key=lambda item: item[1].source not in ("topic", "pending"))
+    ]
+    return render(request, "topics/config.html", context | {"rows": rows})

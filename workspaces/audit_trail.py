@@ -1,0 +1,61 @@
+"""Filtering and exporting the audit trail, for the page, the admin and the API alike."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from datetime import datetime
+
+import django_filters as filters
+from django.db.models import Q, QuerySet
+from django.http import StreamingHttpResponse
+from django.utils.translation import gettext_lazy as _
+
+from workspaces.base.fields import MomentField
+from workspaces.base.filters import IdFilter, SlugFilter
+from workspaces.models import AuditEntry
+from workspaces.text import folded
+
+COLUMNS = (
+    *("id", "at", "actor", "action", "object_type", "object_id", "object_name"),
+    *("workspace", "party", "before", "after", "comment"),
+)
+
+
+class MomentFilter(filters.Filter):
+    field_class = MomentField
+
+
+class AuditFilter(filters.FilterSet):
+    search = filters.CharFilter("object_name", "icontains", label=_("Object"))
+    actor = SlugFilter(label=_("Actor"))
+    action = SlugFilter(lookup_expr="startswith", label=_("Action"))
+    workspace = filters.CharFilter(method="either_side", label=_("Workspace"))
+    since = MomentFilter("at", "gte", label=_("Since"))
+    until = MomentFilter("at", "lt", label=_("Before"))
+    object_type = SlugFilter()
+    object_id = IdFilter()
+
+    def either_side(self, entries: QuerySet[AuditEntry], name: str, slug: str) -> QuerySet[AuditEntry]:
+        return entries.filter(Q(workspace=folded(slug)) | Q(party=folded(slug)))
+
+
+def export(entries: QuerySet[AuditEntry]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="audit-trail.csv"'}
+    return StreamingHttpResponse(_lines(entries), content_type="text/csv; charset=utf-8", headers=headers)
+
+
+def _lines(entries: QuerySet[AuditEntry]) -> Iterator[str]:
+    yield "\ufeff" + ",".join(COLUMNS) + "\r\n"  # the mark makes Excel read it as UTF-8
+    for row in entries.values_list(*COLUMNS).iterator():
+        line = io.StringIO()
+        csv.writer(line).writerow(map(as_cell, row))
+        yield line.getvalue()
+
+
+def as_cell(value: object) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    if isinstance(value, datetime):
+        return value.isoformat()
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value)
+    return f"'{text}" if folded(text).startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,84 @@
+"""A form for each service. The pages and the admin show the same ones."""
+
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from workspaces.errors import ConflictError, UnavailableError
+from workspaces.models import User
+
+T = TypeVar("T")
+
+
+class OperationForm(forms.Form, Generic[T]):
+    """Parses input for one service, which alone decides whether it is allowed and valid."""
+
+    title: ClassVar[StrOrPromise]  # on the button that leads here
+    submit: ClassVar[StrOrPromise] = _("Save")
+    done: ClassVar[StrOrPromise] = _("Saved.")
+    intro: ClassVar[StrOrPromise] = ""
+    danger: ClassVar[bool] = False
+    removes_target: ClassVar[bool] = False
+
+    def __init__(self, data: Any = None, *, actor: User, target: T, initial: Any = None) -> None:
+        super().__init__(data, initial=initial, label_suffix="")
+        self.actor = actor
+        self.target = target
+        self.prepare()
+
+    @classmethod
+    def permitted(cls, actor: User, target: T) -> bool:
+        """Whether the actor's roles allow the form to be shown."""
+        raise NotImplementedError
+
+    @classmethod
+    def applies(cls, target: T) -> bool:
+        """Whether the target's state is one in which to offer it."""
+        return True
+
+    @classmethod
+    def offered(cls, actor: User, target: T) -> bool:
+        return cls.applies(target) and cls.permitted(actor, target)
+
+    def prepare(self) -> None:
+        """Set choices and initial values."""
+
+    def consequences(self) -> list[str]:
+        """What the actor should know before confirming."""
+        return []
+
+    def perform(self) -> Any:
+        """Call the service, and give the object to go to next."""
+        raise NotImplementedError
+
+    def next_url(self) -> str | None:
+        """Where to go afterwards, if not to the object that `perform` gave or to the target."""
+        return None
+
+    def reload_on_change(self, name: str) -> None:
+        """Show the form afresh, with what was typed, when this field changes what the others offer."""
+        self.fields[name].widget.attrs["data-reloads"] = True
+
+    def start_from_target(self) -> None:
+        self.initial = {name: getattr(self.target, name) for name in self.fields if hasattr(self.target, name)}
+
+    def limit(self, name: str, choices: Any) -> None:
+        field: Any = self.fields[name]
+        field.queryset = choices
+        if len(choices[:2]) == 1:
+            field.empty_label = None
+
+    def run(self) -> Any:
+        """Perform, and put the service's refusal on the form if there is one."""
+        try:
+            return self.perform()
+        except ValidationError as error:
+            found = error.message_dict if hasattr(error, "error_dict") else {NON_FIELD_ERRORS: error.messages}
+            for name, messages in found.items():
+                self.add_error(name if name in self.fields else None, ValidationError(messages))
+        except (ConflictError, UnavailableError) as error:
+            self.add_error(None, str(error))
+        return None

@@ -1,0 +1,83 @@
+"""Serving operation forms and lists as pages."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import URLPattern, path
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from workspaces.base.forms import OperationForm
+from workspaces.models import User, Workspace
+from workspaces.rights import Right
+
+PAGE_SIZE = 25
+FORMS_BY_URL_NAME: dict[str, type[OperationForm[Any]]] = {}
+
+
+class UserRequest(HttpRequest):
+    """What a view gets: the middleware lets in only those who are signed in."""
+
+    user: User
+
+
+def operate(
+    request: UserRequest, form_class: type[OperationForm[Any]], target: Any, *, back: str, link_to: Callable[[Any], str]
+) -> HttpResponse:
+    if not form_class.permitted(request.user, target):
+        raise PermissionDenied(_("Your roles don't allow this."))
+    data = request.POST if request.method == "POST" else None
+    form = form_class(data, actor=request.user, target=target, initial=_prefilled(request))
+    if form.is_valid():
+        result = form.run()
+        if not form.errors:
+            messages.success(request, form.done)
+            return redirect(form.next_url() or (link_to(result) if result else back))
+    context = {"form": form, "title": form.title, "target": target, "back": form.next_url() or back}
+    return render(request, "base/operation.html", context, status=400 if form.errors else 200)
+
+
+def _prefilled(request: HttpRequest) -> dict[str, str]:
+    return {name: value.replace("\0", "") for name, value in request.GET.dict().items()}
+
+
+def operation_paths(prefix: str, model: Any, forms: Mapping[str, type[OperationForm[Any]]]) -> list[URLPattern]:
+    """A page `<prefix><verb>/` for each form, named `<model>-<verb>`. The prefix's parameter finds the target."""
+
+    def view(form_class: type[OperationForm[Any]]) -> Callable[..., HttpResponse]:
+        @never_cache
+        def serve(request: UserRequest, **lookup: Any) -> HttpResponse:
+            target = model.objects.fetch(request.user, **lookup)
+            back = target.get_absolute_url()
+            return operate(request, form_class, target, back=back, link_to=lambda made: made.get_absolute_url())
+
+        return serve
+
+    patterns = []
+    for verb, form_class in forms.items():
+        name = f"{model._meta.model_name}-{verb}"
+        FORMS_BY_URL_NAME[name] = form_class
+        patterns.append(path(f"{prefix}{verb}/", view(form_class), name=name))
+    return patterns
+
+
+def paginate(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) -> Page[Any]:
+    page = Paginator(rows, size).get_page(request.GET.get("page"))
+    page.object_list = list(page.object_list)
+    return page
+
+
+def search_term(request: HttpRequest) -> str:
+    return request.GET.get("q", "").replace("\0", "").strip()[:200]
+
+
+def enter_workspace(request: UserRequest, workspace: Workspace) -> None:
+    """Make it the one that the switcher shows, now and on later pages."""
+    if request.user.rights.has(Right.VIEW, workspace.pk) and request.session.get("workspace") != workspace.pk:
+        request.session["workspace"] = workspace.pk

@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from workspaces.services.accounts import issue_token
+from workspaces.services.roles import find_user
+
+
+class Command(BaseCommand):
+    help = "Print a new API token for a user. It can't be shown again."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("user")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            user = find_user(options["user"])
+        except ValidationError as error:
+            raise CommandError(error.messages[0]) from None
+        self.stdout.write(issue_token(actor=None, user=user))

@@ -1,0 +1,77 @@
+"""Accounts, passwords and API tokens."""
+
+import secrets
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from workspaces.errors import ConflictError, invalid
+from workspaces.models import Token, User
+from workspaces.text import folded
+from workspaces.writes import create, edit, operation, record, reload
+
+
+def create_user(*, actor: User | None, username: str, password: str = "", **details: Any) -> User:
+    """With no password the account can use only API tokens. An actor of None is the command line."""
+    if actor:
+        actor.rights.require_platform_admin()
+    user = User(username=folded(username), **details)
+    user.password = _hash(password, user) if password else make_password(None)
+    return _save_new(actor=actor, user=user)
+
+
+@operation
+def _save_new(*, actor: User | None, user: User) -> User:
+    if actor:
+        actor.rights.require_platform_admin()
+    return create(actor, "user.created", user, "name", "email", "is_active", "is_superuser", "is_auditor")
+
+
+@operation
+def edit_user(*, actor: User, user: User, **changes: Any) -> User:
+    user = reload(actor, user)
+    actor.rights.require_platform_admin()
+    edit(actor, "user.edited", user, changes)
+    if not User.objects.platform_admins().exists():
+        raise ConflictError(_("This is the last platform admin. Appoint another one first."))
+    return user
+
+
+def set_password(*, actor: User | None, user: User, password: str) -> User:
+    if actor:
+        actor.rights.require_platform_admin()
+    return _save_password(actor=actor, user=user, hashed=_hash(password, user))
+
+
+def change_own_password(*, actor: User, current_password: str, password: str) -> User:
+    if not actor.check_password(current_password):
+        raise invalid("current_password", _("This is not your current password."))
+    return _save_password(actor=actor, user=actor, hashed=_hash(password, actor))
+
+
+@operation
+def _save_password(*, actor: User | None, user: User, hashed: str) -> User:
+    user.password = hashed
+    user.save(update_fields=["password"])
+    record(actor, "user.password_changed", user)
+    return user
+
+
+def _hash(password: str, user: User) -> str:
+    """Slow on purpose, so it is done before the transaction starts."""
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise ValidationError({"password": error.messages}) from None
+    return make_password(password)
+
+
+@operation
+def issue_token(*, actor: None, user: User) -> str:
+    secret = f"tm_{secrets.token_urlsafe(32)}"
+    token = Token.objects.create(user=user, digest=Token.digest_of(secret), hint=secret[:8])
+    record(actor, "user.token_issued", user, after={"token": str(token)})
+    return secret
