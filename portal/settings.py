@@ -105,6 +105,7 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", _("English"))]
 TIME_ZONE = _env("TOPICMARKET_TIME_ZONE", "UTC")
 USE_TZ = True
+FORMAT_MODULE_PATH = "portal.formats"
 
 CELERY_BROKER_URL = _env("CELERY_BROKER_URL", "")
 if not CELERY_BROKER_URL:

@@ -64,6 +64,7 @@ class WorkspaceAdmin(MembersAdmin):
 class AuditAdmin(ServiceAdmin):
     open_to = (Right.MANAGE_ORGANIZATION, Right.MANAGE_SOURCE)
     actions = ["export"]
+    list_before_template = "workspaces/admin_audit.html"
     list_display = ["at", "actor", "action", "object_name", "workspace", "change"]
     list_filter = ["at", "object_type", "action"]
     search_fields = ["object_name", "=actor", "=workspace", "=party"]

@@ -67,7 +67,7 @@ class CreateForm(OperationForm[Workspace]):
         self.reload_on_change("cluster")
 
     def _show_limits(self, cluster: Cluster) -> None:
-        span = _("%(low)s to %(high)s on this cluster.")
+        span, only = _("%(low)s to %(high)s on this cluster."), _("Always %(low)s on this cluster.")
         limits = {
             "partitions": (cluster.min_partitions, cluster.min_partitions, cluster.max_partitions),
             "replicas": (cluster.default_replicas, 1, cluster.brokers),
@@ -79,7 +79,7 @@ class CreateForm(OperationForm[Workspace]):
         }
         for name, (default, low, high) in limits.items():
             self.initial.setdefault(name, default)
-            self.fields[name].help_text = span % {"low": low, "high": high}
+            self.fields[name].help_text = (only if low == high else span) % {"low": low, "high": high}
 
     def perform(self) -> Topic:
         self.cleaned_data["compacted"] = bool(self.cleaned_data["compacted"])
