@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any
 
 import django_filters as filters
@@ -42,12 +43,22 @@ class RequestSerializer(serializers.ModelSerializer[Request]):
 
 class RequestDetailSerializer(RequestSerializer):
     details = serializers.SerializerMethodField()
+    options = serializers.SerializerMethodField(help_text="What a decider may choose when approving.")
 
     class Meta(RequestSerializer.Meta):
-        fields = [*RequestSerializer.Meta.fields, "details"]
+        fields = [*RequestSerializer.Meta.fields, "details", "options"]
 
     def get_details(self, request: Request) -> dict[str, str]:
         return {str(label): str(value) for label, value in present([request])[0].facts}
+
+    def get_options(self, request: Request) -> dict[str, Any]:
+        if self.context["request"].user.username not in self.get_deciders(request):
+            return {}
+        fields = request.handler.options(present([request])[0].subject)
+        return {
+            name: {"default": field.initial, "choices": dict(getattr(field, "choices", ()))}
+            for name, field in fields.items()
+        }
 
 
 class ApproveManyInput(CommentInput):
@@ -89,7 +100,10 @@ class RequestViewSet(ScopedViewSet):
 
     @post(CommentInput)
     def approve(self, request: Call, pk: str) -> Response:
-        return self.give(services.approve(actor=self.actor, request_id=int(pk), **self.take(CommentInput)))
+        """It also takes the `options` that the request lists, such as a new topic's cluster and partitions."""
+        options = dict(request.data) if isinstance(request.data, Mapping) else self.take()
+        comment = self.take(CommentInput, {"comment": options.pop("comment", "")})
+        return self.give(services.approve(actor=self.actor, request_id=int(pk), options=options, **comment))
 
     @post(CommentInput)
     def reject(self, request: Call, pk: str) -> Response:
@@ -110,7 +124,7 @@ def _outcome(pk: int, result: Request | services.Refusal) -> dict[str, Any]:
     if isinstance(result, Request):
         return {"id": pk, "ok": True, "status": 200, "state": result.state}
     status = 404 if isinstance(result, Http404) else 403 if isinstance(result, PermissionDenied) else 409
-    return {"id": pk, "ok": False, "status": status, "detail": str(result)}
+    return {"id": pk, "ok": False, "status": status, "detail": services.why(result)}
 
 
 class NotificationSerializer(serializers.ModelSerializer[Notification]):

@@ -29,8 +29,13 @@ class ApproveForm(_Decision):
     title = submit = _("Approve")
     done = _("Approved.")
 
+    def prepare(self) -> None:
+        if self.target.handler.has_options:
+            self.fields = self.target.handler.options(present([self.target])[0].subject) | self.fields
+
     def perform(self) -> Request:
-        return services.approve(actor=self.actor, request_id=self.target.pk, **self.cleaned_data)
+        comment = self.cleaned_data.pop("comment")
+        return services.approve(actor=self.actor, request_id=self.target.pk, comment=comment, options=self.cleaned_data)
 
 
 class RejectForm(_Decision):

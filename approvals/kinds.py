@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
+from django import forms
 from django.db.models import QuerySet
 from django_stubs_ext import StrOrPromise
 
@@ -20,13 +21,14 @@ class Kind(Generic[S]):
 
     code: ClassVar[str]
     label: ClassVar[StrOrPromise]
+    has_options: ClassVar[bool] = False
 
-    def find_deciders(self) -> QuerySet[Any]:
+    def find_deciders(self) -> QuerySet[Any] | None:
         """Users, annotated with the `request_id` of each request that they may decide.
 
-        This one query gives both the queue and the right to decide.
+        This one query gives both the queue and the right to decide. None leaves it to the platform admins.
         """
-        raise NotImplementedError
+        return None
 
     def subjects(self) -> QuerySet[Any]:
         """With whatever the methods below need selected along."""
@@ -44,7 +46,15 @@ class Kind(Generic[S]):
         """Why approving no longer makes sense, if it doesn't."""
         raise NotImplementedError
 
-    def approve(self, actor: User, subject: S) -> None:
+    def options(self, subject: S) -> dict[str, forms.Field]:
+        """What a decider may choose when approving. Each has an initial value, and reaches `approve` by name."""
+        return {}
+
+    def panel(self, subject: S, user: User) -> str | None:
+        """The URL of a page whose `#settings` an approved request shows the user."""
+        return None
+
+    def approve(self, actor: User, subject: S, **options: Any) -> None:
         raise NotImplementedError
 
     def reject(self, actor: User, subject: S) -> None:
@@ -54,9 +64,10 @@ class Kind(Generic[S]):
         raise NotImplementedError
 
     @cached_property
-    def deciders(self) -> QuerySet[Any]:
+    def deciders(self) -> QuerySet[Any] | None:
         """Built once, because its joins take longer to build than to run. Always filter it."""
-        return self.find_deciders().filter(is_active=True)
+        users = self.find_deciders()
+        return None if users is None else users.filter(is_active=True)
 
     @cached_property
     def _subjects(self) -> QuerySet[Any]:

@@ -19,7 +19,8 @@ from workspaces.rights import Right
 def _has_decider(who: Q) -> Q:
     found = Q(pk__in=[])
     for kind in KINDS.values():
-        found |= Q(Exists(kind.deciders.filter(who, request_id=OuterRef("pk"))), kind=kind.code)
+        if kind.deciders is not None:
+            found |= Q(Exists(kind.deciders.filter(who, request_id=OuterRef("pk"))), kind=kind.code)
     return found
 
 
@@ -120,6 +121,9 @@ class Notification(models.Model):
         CANCELLED = "cancelled", _("Your request was cancelled")
         LISTED = "listed", _("Listed in the marketplace")
         DELISTED = "delisted", _("Delisted from the marketplace")
+        STILL_ALLOWED = "still_allowed", _("Access has ended, but an ACL outside the portal still allows it")
+        HANDED_OVER = "handed_over", _("A topic was handed over to your workspace")
+        ROTATED = "rotated", _("Your workspace has a new Kafka credential")
         TO_LIST = "to_list", _("Awaiting listing")
         ACCESS_ENDED = "access_ended", _("Access has ended")
         ADMIN_ADDED = "admin_added", _("An admin gave someone a role in your workspace")

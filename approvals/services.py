@@ -1,9 +1,10 @@
 """Opening, deciding and cancelling requests."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
+from django import forms
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
@@ -19,7 +20,7 @@ from workspaces.models.base import not_found
 from workspaces.writes import advance, create, operation
 
 MAX_AT_ONCE = 500
-Refusal = Http404 | PermissionDenied | ConflictError
+Refusal = Http404 | PermissionDenied | ConflictError | ValidationError
 
 
 def open_request(
@@ -43,21 +44,37 @@ def open_request(
     return request
 
 
-def approve(*, actor: User, request_id: int, comment: str = "") -> Request:
-    return _only(approve_many(actor=actor, ids=[request_id], comment=comment))
+def approve(*, actor: User, request_id: int, comment: str = "", options: Mapping[str, Any] | None = None) -> Request:
+    """`options` are those of the request's kind, as they were typed."""
+    return _only(approve_many(actor=actor, ids=[request_id], comment=comment, options=options))
 
 
 @operation
-def approve_many(*, actor: User, ids: Sequence[int], comment: str = "") -> dict[int, Request | Refusal]:
+def approve_many(
+    *, actor: User, ids: Sequence[int], comment: str = "", options: Mapping[str, Any] | None = None
+) -> dict[int, Request | Refusal]:
     """A result for each ID. One that is refused doesn't hold up the others."""
 
     def decide(request: Request, subject: Any) -> None:
         if objection := request.handler.objection(subject, request.requester):
             raise ConflictError(_("This can no longer be approved. %s") % objection)
+        chosen = _chosen(request.handler.options(subject), options or {})
         _close(actor, request, request.approve, comment)
-        request.handler.approve(actor, subject)
+        request.handler.approve(actor, subject, **chosen)
 
     return _decide(actor, ids, decide)
+
+
+def _chosen(fields: dict[str, forms.Field], typed: Mapping[str, Any]) -> dict[str, Any]:
+    if unknown := [name for name in typed if name not in fields]:
+        raise invalid(unknown[0], _("This call takes no such field."))
+    if not fields:
+        return {}
+    form = forms.Form({name: typed.get(name, field.initial) for name, field in fields.items()})
+    form.fields = fields
+    if not form.is_valid():
+        raise ValidationError(form.errors.as_data())
+    return form.cleaned_data
 
 
 @operation
@@ -96,16 +113,20 @@ def _decide(actor: User, ids: Sequence[int], decide: Callable[[Request, Any], No
     subjects: dict[int, Any] = {}
     for code, kind_ids in by_kind(requests).items():
         subjects |= KINDS[code].subjects_of(kind_ids)
+    # With several kinds in the batch, one decision may cancel a later request, as deleting a topic does.
+    mixed = len(by_kind(requests)) > 1
     people: dict[int, User] = {}
     results: dict[int, Request | Refusal] = dict.fromkeys(ids, not_found())
     for request in requests:
         request.requester = people.setdefault(request.requester_id, request.requester)  # rights are read once
+        if mixed:
+            request.refresh_from_db(fields=["state", "decided_by"])
         try:
             _require_decider(actor, request, deciders[request.pk])
             with transaction.atomic():
                 decide(request, subjects[request.pk])
             results[request.pk] = request
-        except (Http404, PermissionDenied, ConflictError) as refusal:
+        except (Http404, PermissionDenied, ConflictError, ValidationError) as refusal:
             results[request.pk] = refusal
     _dismiss_reminders([pk for pk, result in results.items() if isinstance(result, Request)])
     return results
@@ -136,6 +157,10 @@ def _close(actor: User | None, request: Request, transition: Callable[[], None],
 
 def _dismiss_reminders(request_ids: list[int]) -> None:
     Notification.objects.filter(request__in=request_ids, read_at=None).update(read_at=timezone.now())
+
+
+def why(refusal: Refusal) -> str:
+    return " ".join(refusal.messages) if isinstance(refusal, ValidationError) else str(refusal)
 
 
 def _only(results: dict[int, Request | Refusal]) -> Request:

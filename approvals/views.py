@@ -48,7 +48,9 @@ def approve_selected(request: UserRequest) -> HttpResponse:
     if count := len(results) - len(refusals):
         messages.success(request, ngettext("Approved %d request.", "Approved %d requests.", count) % count)
     for pk, refusal in list(refusals.items())[:20]:
-        messages.error(request, _("Request %(id)d was not approved: %(why)s") % {"id": pk, "why": refusal})
+        messages.error(
+            request, _("Request %(id)d was not approved: %(why)s") % {"id": pk, "why": services.why(refusal)}
+        )
     return redirect("approvals")
 
 
@@ -59,6 +61,8 @@ def request_detail(request: UserRequest, pk: int) -> HttpResponse:
     visible = result and type(result).objects.for_user(request.user).filter(pk=result.pk).exists()
     context = {"title": _("Request %d") % found.pk, "row": row, "result": result if visible else None}
     context["waiting"] = found.is_pending
+    if found.state == Request.State.APPROVED:
+        context["panel"] = found.handler.panel(row.subject, request.user)
     return render(request, "approvals/request.html", context)
 
 

@@ -4,7 +4,7 @@ import sys
 
 import django
 
-NAMES = ["approvals", "startup"]
+NAMES = ["approvals", "startup", "large_cluster"]
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()

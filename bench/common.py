@@ -59,7 +59,9 @@ class Bare:
         self.client.create_acls([ACL("User:bare", "*", ACLOperation.READ, ACLPermissionType.ALLOW, pattern)])
 
     def acls(self, user=None, topic=None):
-        pattern = ResourcePatternFilter(ResourceType.TOPIC if topic else ResourceType.ANY, topic, ACLResourcePatternType.ANY)
+        pattern = ResourcePatternFilter(
+            ResourceType.TOPIC if topic else ResourceType.ANY, topic, ACLResourcePatternType.ANY
+        )
         wanted = ACLFilter(user and f"User:{user}", None, ACLOperation.ANY, ACLPermissionType.ANY, pattern)
         return self.client.describe_acls(wanted)[0]
 
@@ -105,7 +107,11 @@ class Site:
             asset = self.seller.post(f"topics/{topic['id']}/publish/", source="shelf", permission="consume")
             self.admin.post(f"requests/{asset['request']}/approve/")
             self.curator.post(f"assets/{asset['id']}/list/")
-            made.append(self.buyer.post("subscriptions/", asset=asset["id"], workspace="buyer", permission="consume", reason="x"))
+            made.append(
+                self.buyer.post(
+                    "subscriptions/", asset=asset["id"], workspace="buyer", permission="consume", reason="x"
+                )
+            )
         self.seller.live(f"topics/{topic['id']}/", 120)
         self.buyer.live("workspaces/buyer/connection/")
         return made

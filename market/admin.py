@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Count
 from django.http import HttpResponse
+from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
 from market import forms
@@ -68,7 +69,7 @@ class SubscriptionAdmin(ServiceAdmin):
     list_filter = ["state", "permission"]
     list_select_related = ["asset__topic", "workspace__organization", "grant"]
     search_fields = ["asset__topic__name", "=workspace__slug"]
-    fields = readonly_fields = [*list_display, "reason", "request", "comment"]
+    fields = readonly_fields = [*list_display, "ips", "groups", "reason", "request", "comment"]
 
     @admin.display(description=_("topic"), ordering="asset__topic__name")
     def name(self, subscription: Subscription) -> str:
@@ -80,4 +81,6 @@ class SubscriptionAdmin(ServiceAdmin):
 
     @admin.display(description=_("on Kafka"))
     def on_kafka(self, subscription: Subscription) -> str:
+        if subscription.grant and subscription.grant.still_allowed_by:
+            return render_to_string("topics/loophole.html", {"grant": subscription.grant})
         return self.sync_badge(subscription.grant) if subscription.grant else "-"

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from market.models import Asset, AssetSource, Subscription
 from market.services import assets, sources, subscriptions
-from topics.api.topics import DescriptionInput
+from topics.api.access import TermsInput
 from topics.models import Permission, Topic
 from workspaces.base.api import (
     ById,
@@ -22,7 +22,9 @@ from workspaces.base.api import (
     NamedInput,
     ScopedView,
     ScopedViewSet,
+    description_field,
     post,
+    reason_field,
 )
 from workspaces.base.filters import IdFilter, SlugFilter
 from workspaces.base.members import MembersViewSet
@@ -71,7 +73,7 @@ class PublishInput(Input):
     source = BySlug(AssetSource)  # type: ignore[assignment]
     permission = Choice(Permission.choices)
     require_review = serializers.BooleanField(required=False)
-    reason = serializers.CharField(max_length=MAX_COMMENT, allow_blank=True, required=False)
+    reason = reason_field()
 
 
 class PublishView(ScopedView):
@@ -81,6 +83,10 @@ class PublishView(ScopedView):
     @extend_schema(request=PublishInput, responses={201: AssetSerializer})
     def publish(self, request: Request, pk: str) -> Response:
         return self.give(assets.publish(actor=self.actor, topic=self.get_object(), **self.take(PublishInput)), 201)
+
+
+class DescriptionInput(Input):
+    description = description_field(required=True)
 
 
 class ListInput(Input):
@@ -136,16 +142,17 @@ class SubscriptionSerializer(serializers.ModelSerializer[Subscription]):
     topic_name = serializers.CharField(source="asset.topic.name")
     cluster = serializers.CharField(source="asset.topic.cluster.slug")
     sync_error = serializers.CharField(source="grant.sync_error", default="")
+    still_allowed_by = serializers.ListField(source="grant.still_allowed_by", default=list)
 
     class Meta:
         model = Subscription
         fields = [
             *("id", "asset", "topic", "topic_name", "cluster", "workspace", "permission", "reason", "state"),
-            *("request", "grant", "sync", "sync_error", "comment", "created_at"),
+            *("request", "grant", "sync", "sync_error", "ips", "groups", "still_allowed_by", "comment", "created_at"),
         ]
 
 
-class SubscriptionInput(Input):
+class SubscriptionInput(TermsInput):
     asset = ById(Asset)
     workspace = BySlug(Workspace)
     permission = Choice(Permission.choices)

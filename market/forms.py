@@ -6,8 +6,10 @@ from django.utils.translation import gettext_lazy as _
 
 from market.models import Asset, AssetSource, Subscription
 from market.services import assets, sources, subscriptions
-from topics.forms.topics import ForDevelopers, permission_field
+from topics.forms.access import TermsForm
+from topics.forms.topics import ForDevelopers, permission_field, reason_field
 from topics.models import Permission
+from topics.services.diagnosis import revocation_impact
 from workspaces.base import members
 from workspaces.base.fields import SlugChoiceField, comment_field, description_field
 from workspaces.base.forms import OperationForm
@@ -56,7 +58,7 @@ class PublishForm(ForDevelopers):
         required=False,
         help_text=_("Otherwise the source's manager may let consumers in without review."),
     )
-    reason = comment_field(label=_("Note for the approver"))
+    reason = reason_field()
 
     def prepare(self) -> None:
         self.limit("source", AssetSource.objects.for_user(self.actor))
@@ -156,11 +158,12 @@ class WithdrawForm(OperationForm[Asset]):
         return assets.withdraw_asset(actor=self.actor, asset=self.target, **self.cleaned_data).topic
 
 
-class SubscribeForm(OperationForm[Asset]):
+class SubscribeForm(TermsForm):
     title = submit = _("Subscribe")
     done = _("Your subscription is on its way. This page follows it by itself.")
     workspace = SlugChoiceField(label=_("Workspace"), help_text=_("The application that will use the topic."))
-    permission = permission_field()
+    field_order = ["workspace", "permission", "reason"]
+    folded = ("ips", "groups")
     reason = comment_field(label=_("Reason"), required=True, help_text=_("What will you use it for?"))
 
     @classmethod
@@ -194,7 +197,7 @@ class _EndSubscription(OperationForm[Subscription]):
         return target.state == Subscription.State.ACTIVE
 
     def consequences(self) -> list[str]:
-        return [_("Kafka refuses the clients of %s within a moment.") % self.target.workspace]
+        return revocation_impact(self.target.grant) if self.target.grant else []
 
 
 class RevokeForm(_EndSubscription):

@@ -9,12 +9,11 @@ from django_stubs_ext import StrOrPromise
 from approvals.kinds import Fact, Kind, register
 from market.models import Asset, Subscription
 from market.services import assets, subscriptions
+from topics.kinds import LOST_ROLE, NOT_USABLE, terms_facts
+from topics.models import Terms
 from workspaces.models import OrganizationMember, User
 from workspaces.rights import Right
 from workspaces.writes import advance
-
-_NOT_USABLE = _("The topic is no longer on Kafka.")
-_LOST_ROLE = _("The requester no longer has the role that the request needs.")
 
 
 @register
@@ -40,12 +39,12 @@ class Publish(Kind[Asset]):
 
     def objection(self, subject: Asset, requester: User) -> StrOrPromise | None:
         if not subject.topic.is_usable:
-            return _NOT_USABLE
+            return NOT_USABLE
         if not requester.rights.has(assets.right_to_publish(subject.permission), subject.topic.workspace_id):
-            return _LOST_ROLE
+            return LOST_ROLE
         return None
 
-    def approve(self, actor: User, subject: Asset) -> None:
+    def approve(self, actor: User, subject: Asset, **options: Any) -> None:
         assets.approve_asset(actor, subject)
 
     def reject(self, actor: User, subject: Asset) -> None:
@@ -64,22 +63,24 @@ class Subscribe(Kind[Subscription]):
         return User.objects.annotate(request_id=F("sourcemanager_roles__scope__assets__subscriptions__request"))
 
     def subjects(self) -> QuerySet[Subscription]:
-        return Subscription.objects.select_related("asset__topic__workspace", "workspace__organization")
+        return Subscription.objects.select_related(
+            "asset__topic__workspace", "asset__topic__cluster", "workspace__organization"
+        )
 
     def facts(self, subject: Subscription) -> list[Fact]:
         return [
             (_("Workspace"), f"{subject.workspace} ({subject.workspace.organization.name})"),
-            (_("Permission"), subject.get_permission_display()),
+            *terms_facts(Terms.of(subject)),
         ]
 
     def objection(self, subject: Subscription, requester: User) -> StrOrPromise | None:
         if subject.asset.state != Asset.State.LISTED:
             return _("The asset is no longer listed.")
         if not subject.asset.topic.is_usable:
-            return _NOT_USABLE
-        return None if requester.rights.has(Right.DEVELOP, subject.workspace_id) else _LOST_ROLE
+            return NOT_USABLE
+        return None if requester.rights.has(Right.DEVELOP, subject.workspace_id) else LOST_ROLE
 
-    def approve(self, actor: User, subject: Subscription) -> None:
+    def approve(self, actor: User, subject: Subscription, **options: Any) -> None:
         subscriptions.activate(actor, subject)
 
     def reject(self, actor: User, subject: Subscription) -> None:

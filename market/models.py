@@ -167,6 +167,8 @@ class Subscription(Scoped):
     asset = models.ForeignKey(Asset, models.PROTECT, related_name="subscriptions", verbose_name=_("asset"))
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="subscriptions", verbose_name=_("workspace"))
     permission = models.CharField(_("permission"), max_length=8, choices=Permission)
+    ips = models.JSONField(_("IP list"), default=list, blank=True)
+    groups = models.JSONField(_("named consumer groups"), default=list, blank=True)
     reason = models.CharField(_("reason"), max_length=MAX_COMMENT)
     state = FSMField(_("state"), choices=State.choices, default=State.PENDING)
     request = models.OneToOneField(Request, models.PROTECT, null=True, blank=True, related_name="subscription")

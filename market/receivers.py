@@ -1,4 +1,4 @@
-"""What the end of a topic means for the marketplace."""
+"""What the end of a topic or of a workspace means for the marketplace."""
 
 from typing import Any
 
@@ -6,8 +6,9 @@ from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from market.services.assets import close_asset, withdrawal_impact
+from market.services.subscriptions import end_subscription
 from topics.models import Topic
-from workspaces.models import User
+from workspaces.models import User, Workspace
 from workspaces.signals import ending, impact
 
 
@@ -21,3 +22,15 @@ def name_the_subscribers(instance: Topic, **kwargs: Any) -> list[str]:
 def close_the_asset(instance: Topic, actor: User | None, reason: str, **kwargs: Any) -> None:
     if asset := instance.assets.current().first():
         close_asset(actor, asset, reason)
+
+
+@receiver(impact, sender=Workspace)
+def name_its_subscriptions(instance: Workspace, **kwargs: Any) -> list[str]:
+    names = instance.subscriptions.active().values_list("asset__topic__name", flat=True)
+    return [_("Its subscription to %s ends.") % name for name in names]
+
+
+@receiver(ending, sender=Workspace)
+def end_its_subscriptions(instance: Workspace, actor: User | None, reason: str, **kwargs: Any) -> None:
+    for subscription in instance.subscriptions.active():
+        end_subscription(actor, subscription, reason, quietly=True)

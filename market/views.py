@@ -1,10 +1,10 @@
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from market.models import Asset, Subscription
-from topics.models import Sync
+from topics.models import Credential, Sync
 from workspaces.base.pages import UserRequest, paginate, search_term
 from workspaces.rights import Right
 
@@ -47,7 +47,9 @@ def _subscriptions(request: UserRequest) -> QuerySet[Subscription]:
 
 
 def _show(request: UserRequest, title: str, subscriptions: QuerySet[Subscription]) -> HttpResponse:
-    page = paginate(request, subscriptions.prefetch_related("asset__topic__cluster__endpoints"))
+    working = Credential.objects.for_user(request.user).filter(state=Credential.State.READY).defer("ledger")
+    credentials = Prefetch("workspace__credentials", working.order_by("-pk"), to_attr="working_credentials")
+    page = paginate(request, subscriptions.prefetch_related("asset__topic__cluster__endpoints", credentials))
     context = {"title": title, "page": page, "waiting": any(row.sync == Sync.PENDING for row in page)}
     context["developed"] = request.user.rights.ids(Right.DEVELOP)
     return render(request, "market/subscriptions.html", context)

@@ -10,7 +10,8 @@ from rest_framework.routers import SimpleRouter
 
 from approvals import api as approvals
 from market import api as market
-from topics.api import access, clusters, topics
+from topics.adoption import api as adoption
+from topics.api import access, clusters, credentials, drift, topics
 from workspaces import api as people
 
 app_name = "api"
@@ -26,7 +27,9 @@ for prefix, viewset in {
     "clusters": clusters.ClusterViewSet,
     "topics": topics.TopicViewSet,
     "grants": access.GrantViewSet,
-    "credentials": access.CredentialViewSet,
+    "credentials": credentials.CredentialViewSet,
+    "prefixes": access.PrefixViewSet,
+    "adoptions": adoption.AdoptionViewSet,
     "sources": market.SourceViewSet,
     "assets": market.AssetViewSet,
     "subscriptions": market.SubscriptionViewSet,
@@ -56,8 +59,14 @@ urlpatterns = [
     path("me/", people.MeView.as_view({"get": "retrieve"}), name="me"),
     path("me/password/", people.MeView.as_view({"post": "password"}), name="me-password"),
     re_path(
-        f"{_WORKSPACE}/connection/$", access.WorkspaceConnectionView.as_view({"get": "connection"}), name="connection"
+        f"{_WORKSPACE}/connection/$",
+        credentials.WorkspaceConnectionView.as_view({"get": "connection"}),
+        name="connection",
     ),
     re_path(f"{_TOPIC}/publish/$", market.PublishView.as_view({"post": "publish"}), name="publish"),
+    re_path(f"{_WORKSPACE}/why-denied/$", access.DiagnosisView.as_view({"get": "diagnose"}), name="why-denied"),
+    re_path(f"{_TOPIC}/request-access/$", access.AccessRequestView.as_view({"post": "request_access"}), name="access"),
+    re_path(r"^clusters/(?P<slug>[\w-]{1,63})/scan/$", adoption.ScanView.as_view({"get": "scan"}), name="scan"),
+    path("drift/", drift.DriftView.as_view({"get": "retrieve"}), name="drift"),
     *router.urls,
 ]

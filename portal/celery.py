@@ -5,7 +5,7 @@ from typing import Any
 
 from celery import Celery, signals
 
-app = Celery("topicmarket", include=["topics.sync.tasks"])
+app = Celery("topicmarket", include=["topics.sync.tasks", "topics.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
 

@@ -22,7 +22,12 @@ ENCRYPTION_KEY = _env("TOPICMARKET_ENCRYPTION_KEY", "")
 DEBUG = False
 
 PUBLIC_URL = _env("TOPICMARKET_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PUBLIC_URL).hostname])]
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    *filter(None, [urlsplit(PUBLIC_URL).hostname, _env("TOPICMARKET_LISTEN_HOST")]),
+]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
 if SESSION_COOKIE_SECURE:
@@ -125,6 +130,8 @@ _SWEEP_SECONDS = float(_env("TOPICMARKET_SWEEP_SECONDS", "60"))
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "topics.sweep_all", "schedule": _SWEEP_SECONDS, "options": {"expires": _SWEEP_SECONDS}},
     "resume": {"task": "topics.resume", "schedule": 3, "options": {"expires": 3}},
+    "retire": {"task": "topics.retire_due", "schedule": 10, "options": {"expires": 10}},
+    "adopt": {"task": "topics.adopt", "schedule": 30, "options": {"expires": 30}},  # in case its own task was lost
 }
 
 REST_FRAMEWORK = {

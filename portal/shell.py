@@ -26,6 +26,8 @@ _ADMIN_PAGES = (
     ("topics.Topic", "stream", _("All topics")),
     ("topics.Grant", "verified_user", _("Grants")),
     ("topics.Credential", "vpn_key", _("Credentials")),
+    ("topics.ApplicationPrefix", "deployed_code", _("Application prefixes")),
+    ("topics.Adoption", "move_to_inbox", _("Moving in")),
     ("approvals.Request", "assignment", _("All requests")),
     ("workspaces.Organization", "apartment", _("Organizations")),
     ("workspaces.Workspace", "workspaces", _("Workspaces")),
@@ -91,6 +93,8 @@ class Navigation:
         links = [
             Link(_("Topics"), "stream", reverse("topics", args=slug)),
             develops and Link(_("Connection"), "key", reverse("connection", args=slug)),
+            Link(_("Applications"), "deployed_code", reverse("applications", args=slug)),
+            Link(_("Why am I denied?"), "troubleshoot", reverse("why-denied", args=slug)),
             Link(_("Members"), "group", reverse("workspace", args=slug)),
             Link(_("Activity"), "history", f"{reverse('audit')}?workspace={self.workspace.slug}"),
         ]
@@ -104,6 +108,8 @@ class Navigation:
             if model_admin.has_view_permission(self.request):
                 count = self.to_list if model_admin.model is Asset else 0
                 links.append(Link(title, icon, model_admin.list_url(), count))
+        if self.user.rights.sees_all or self.user.rights.ids(Right.MANAGE_ORGANIZATION):
+            links.append(Link(_("Changed by hand"), "difference", reverse("drift")))
         return links
 
     @cached_property

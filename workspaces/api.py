@@ -8,11 +8,24 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from workspaces import audit_trail
-from workspaces.base.api import BySlug, Input, NamedEdit, NamedInput, ScopedView, ScopedViewSet, post
+from workspaces.base.api import (
+    BySlug,
+    Confirmation,
+    ImpactSerializer,
+    Input,
+    NamedEdit,
+    NamedInput,
+    ScopedView,
+    ScopedViewSet,
+    TextList,
+    post,
+    reads,
+)
 from workspaces.base.filters import SlugFilter
 from workspaces.base.members import MembersViewSet
 from workspaces.models import AuditEntry, Organization, User, Workspace
 from workspaces.services import accounts, organizations, workspaces
+from workspaces.signals import impact_of
 
 
 class UserSerializer(serializers.ModelSerializer[User]):
@@ -107,7 +120,7 @@ class WorkspaceSerializer(serializers.ModelSerializer[Workspace]):
 
 class WorkspaceInput(NamedInput):
     organization = BySlug(Organization)
-    owners = serializers.ListField(child=serializers.CharField(max_length=150), max_length=50, required=False)
+    owners = TextList()
 
 
 class WorkspaceFilter(filters.FilterSet):
@@ -129,6 +142,17 @@ class WorkspaceViewSet(MembersViewSet):
     def partial_update(self, request: Request, slug: str) -> Response:
         found, changes = self.get_object(), self.take(NamedEdit)
         return self.give(workspaces.edit_workspace(actor=self.actor, workspace=found, **changes))
+
+    @reads(Confirmation)
+    def destroy(self, request: Request, slug: str) -> Response:
+        workspaces.delete_workspace(actor=self.actor, workspace=self.get_object(), **self.query())
+        return Response(status=204)
+
+    @extend_schema(responses=ImpactSerializer)
+    @action(["get"], detail=True)
+    def impact(self, request: Request, slug: str) -> Response:
+        """What deleting it would end."""
+        return Response({"impact": impact_of(workspaces.run_by(self.actor, self.get_object()))})
 
 
 class AuditEntrySerializer(serializers.ModelSerializer[AuditEntry]):

@@ -9,6 +9,7 @@ from workspaces.base.forms import OperationForm
 from workspaces.models import Organization, User, Workspace
 from workspaces.rights import Right
 from workspaces.services import accounts, organizations, workspaces
+from workspaces.signals import impact_of
 
 
 class ForPlatformAdmins(OperationForm[Any]):
@@ -176,7 +177,24 @@ class WorkspaceRemoveForm(_ForThoseWhoRunIt, members.RemoveMemberForm):
     intro = _("A developer or owner may still know the workspace's Kafka password.")
 
 
+class WorkspaceDeleteForm(_ForThoseWhoRunIt):
+    title = submit = _("Delete workspace")
+    done = _("The workspace is deleted.")
+    danger = removes_target = True
+    confirm = forms.CharField(label=_("Type the workspace's ID to confirm"), max_length=100)
+
+    def prepare(self) -> None:
+        self.initial = {}  # a link must not be able to fill the confirmation in
+
+    def consequences(self) -> list[str]:
+        return [*impact_of(self.target), str(_("Its members lose their roles, and its ID can never be used again."))]
+
+    def perform(self) -> None:
+        workspaces.delete_workspace(actor=self.actor, workspace=self.target, **self.cleaned_data)
+
+
 WORKSPACE_OPERATIONS: dict[str, type[OperationForm[Any]]] = {
+    "delete": WorkspaceDeleteForm,
     "edit": WorkspaceEditForm,
     "set-member": WorkspaceMemberForm,
     "remove-member": WorkspaceRemoveForm,

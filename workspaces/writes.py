@@ -62,8 +62,15 @@ def record(
     comment: str = "",
 ) -> None:
     """Write an audit row. An actor of None is the portal itself."""
+    entry(actor, action, instance, before or {}, after or {}, comment).save()
+
+
+def entry(
+    actor: User | None, action: str, instance: Scoped, before: Mapping[str, Any], after: Mapping[str, Any], comment: str
+) -> AuditEntry:
+    """An audit row that is not saved yet, for those who write many at once."""
     workspace, party, organization_id, source_id = instance.audit_scope()
-    AuditEntry(
+    return AuditEntry(
         actor=actor.username if actor else SYSTEM,
         actor_id=actor.pk if actor else None,
         action=action,
@@ -77,10 +84,10 @@ def record(
         party_id=party.pk if party else None,
         party_organization_id=party.organization_id if party else None,
         source_id=source_id,
-        before=before or {},
-        after=after or {},
+        before=before,
+        after=after,
         comment=comment,
-    ).save()
+    )
 
 
 def create(actor: User | None, action: str, instance: S, *fields: str) -> S:

@@ -47,6 +47,8 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
                 ('permission', models.CharField(choices=[('both', 'Produce and consume'), ('consume', 'Consume'), ('produce', 'Produce')], max_length=8, verbose_name='permission')),
+                ('ips', models.JSONField(blank=True, default=list, verbose_name='IP list')),
+                ('groups', models.JSONField(blank=True, default=list, verbose_name='named consumer groups')),
                 ('reason', models.CharField(max_length=1000, verbose_name='reason')),
                 ('state', django_fsm.FSMField(choices=[('pending', 'Pending'), ('active', 'Active'), ('rejected', 'Rejected'), ('cancelled', 'Cancelled'), ('revoked', 'Revoked'), ('expired', 'Expired'), ('ended', 'Ended')], default='pending', max_length=50, verbose_name='state')),
                 ('comment', models.CharField(blank=True, max_length=1000, verbose_name='why it ended')),

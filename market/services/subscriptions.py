@@ -1,13 +1,16 @@
 """A subscription's life: subscribe, activate, revoke, unsubscribe."""
 
+from collections.abc import Iterable
+
 from django.utils.translation import gettext as _
 
 from approvals import services as requests
 from approvals.models import Request
 from market.models import Asset, Subscription
-from topics.models import Grant, Permission
+from topics.models import Grant, Terms
 from topics.services.credentials import ensure_credential
 from topics.services.grants import end_grant, require_usable, start_grant, tell_of_ending
+from topics.services.terms import parse_terms
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
@@ -17,53 +20,68 @@ SUBSCRIBE = "subscribe"
 _RELATED = ("asset__topic__workspace", "workspace", "grant")
 
 
+def subscribe(
+    *,
+    actor: User,
+    asset: Asset,
+    workspace: Workspace,
+    permission: str,
+    reason: str,
+    ips: Iterable[str] = (),
+    groups: Iterable[str] = (),
+) -> Subscription:
+    actor.rights.require(Right.DEVELOP, workspace.pk)
+    terms = parse_terms(reload(actor, asset, "topic__cluster").topic, workspace, permission, ips, groups)
+    return _subscribe(actor=actor, asset=asset, workspace=workspace, terms=terms, reason=reason)
+
+
 @operation
-def subscribe(*, actor: User, asset: Asset, workspace: Workspace, permission: str, reason: str) -> Subscription:
-    asset = reload(actor, asset, "topic__workspace")
+def _subscribe(*, actor: User, asset: Asset, workspace: Workspace, terms: Terms, reason: str) -> Subscription:
+    asset = reload(actor, asset, "topic__workspace", "topic__cluster")
     workspace = reload(actor, workspace)
     actor.rights.require(Right.DEVELOP, workspace.pk)
-    _check(asset, workspace, permission)
-    subscription = Subscription(asset=asset, workspace=workspace, permission=permission, reason=reason)
+    _check(asset, workspace, terms)
+    subscription = Subscription(asset=asset, workspace=workspace, reason=reason, **terms._asdict())
 
     def save(request: Request | None) -> None:
         subscription.request = request
-        create(actor, "subscription.requested", subscription, "permission", "reason")
+        create(actor, "subscription.requested", subscription, "permission", "ips", "groups", "reason")
 
-    if asset.needs_review(permission):
+    if asset.needs_review(terms.permission):
         key, subject = f"{asset.pk}:{workspace.pk}", str(subscription)
         requests.open_request(
             actor=actor, kind=SUBSCRIBE, key=key, subject=subject, workspace=workspace, reason=reason, attach=save
         )
         # Now, so that the team can set its client up while it waits, and the approval has only ACLs to write.
-        ensure_credential(actor, workspace, asset.topic.cluster_id)
+        ensure_credential(actor, workspace, asset.topic.cluster)
     else:
         save(None)
         activate(actor, subscription)
     return subscription
 
 
-def _check(asset: Asset, workspace: Workspace, permission: str) -> None:
+def _check(asset: Asset, workspace: Workspace, terms: Terms) -> None:
     if asset.state != Asset.State.LISTED:
         raise wrong_state(asset)
     require_usable(asset.topic)
-    if not asset.offers.covers(permission):
+    if not asset.offers.covers(terms.permission):
         raise invalid("permission", _("This asset is offered only for: %s.") % asset.get_permission_display())
     if workspace.pk == asset.topic.workspace_id:
         raise invalid("workspace", _("This workspace owns the topic, so it needs no subscription."))
     own = asset.subscriptions.filter(workspace=workspace)
     if waiting := own.pending().first():
         raise ConflictError(_("The same request is pending already, as number %d.") % waiting.request_id)
-    if any(Permission(held.permission).covers(permission) for held in own.active()):
+    if any(Terms.of(held).covers(terms) for held in own.active()):
         raise ConflictError(_("%s has this subscription already.") % workspace)
 
 
 def activate(actor: User, subscription: Subscription) -> None:
     """A wider subscription replaces the narrower ones, so that revoking it leaves nothing behind."""
-    asset, workspace = subscription.asset, subscription.workspace
-    if subscription.permission == Permission.BOTH:
-        for narrower in asset.subscriptions.active().filter(workspace=workspace):
-            end_subscription(actor, narrower, _("A wider subscription replaces it."), quietly=True)
-    grant = start_grant(actor, asset.topic, workspace, Grant.Kind.SUBSCRIPTION, subscription.permission)
+    asset, workspace, terms = subscription.asset, subscription.workspace, Terms.of(subscription)
+    for other in Subscription.objects.filter(asset=asset, workspace=workspace, state=Subscription.State.ACTIVE):
+        if terms.covers(Terms.of(other)):
+            end_subscription(actor, other, _("A wider subscription replaces it."), quietly=True)
+    grant = start_grant(actor, asset.topic, workspace, Grant.Kind.SUBSCRIPTION, terms)
     advance(actor, "subscription.activated", subscription.activate, changes={"grant": grant})
 
 

@@ -55,7 +55,13 @@ def register_local(kafka: EmbeddedKafka) -> Cluster:
     else:
         Cluster.objects.filter(pk=cluster.pk).update(problem="", brokers=kafka.brokers)
         return cluster
-    for slug, address in (("default", plain), ("tls", _address(kafka.login(tls=True)))):
+    tls, with_plain = _address(kafka.login(tls=True)), {"sasl_mechanism": "PLAIN"}
+    for slug, address in {
+        "default": plain,
+        "tls": tls,
+        "plain": plain | with_plain,
+        "plain-tls": tls | with_plain,
+    }.items():
         clusters.set_endpoint(actor=actor, cluster=cluster, slug=slug, **address)
     return cluster
 

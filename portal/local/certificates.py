@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 
-def issue() -> tuple[bytes, bytes]:
+def issue(subject: str = "localhost") -> tuple[bytes, bytes]:
     """The authority's certificate, and the broker's key with its chain. The authority's key is not kept."""
     authority_key, broker_key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
     may_sign = x509.KeyUsage(*(False,) * 5, True, True, False, False)  # certificates and revocation lists
@@ -22,7 +22,7 @@ def issue() -> tuple[bytes, bytes]:
     )
     names = [x509.DNSName("localhost"), x509.IPAddress(ip_address("127.0.0.1"))]
     broker = (
-        _certificate("localhost", broker_key, authority_key)
+        _certificate(subject, broker_key, authority_key)
         .add_extension(x509.SubjectAlternativeName(names), critical=False)
         .sign(authority_key, hashes.SHA256())
         .public_bytes(Encoding.PEM)

@@ -8,7 +8,7 @@ from market.services import assets, sources, subscriptions
 from portal.local.bootstrap import new_password
 from topics.models import Topic
 from topics.services import grants
-from topics.services.topics import create_topic
+from topics.services.creating import create_topic
 from workspaces.models import User, Workspace
 from workspaces.services import accounts, organizations, workspaces
 
@@ -67,7 +67,9 @@ def _seed_topics(cast: dict[str, User], spaces: dict[str, Workspace]) -> dict[st
     topics = {}
     for name, options in _TOPICS.items():
         slug = name.partition(".")[0]
-        topics[name] = create_topic(actor=cast[_WORKSPACES[slug][1]], workspace=spaces[slug], name=name, **options)
+        topics[name] = create_topic(
+            actor=cast[_WORKSPACES[slug][1]], workspace=spaces[slug], name=name, **options
+        ).topic
     grants.share(actor=cast["retail-dev"], topic=topics[CHECKOUTS], workspace=spaces["shipping"], permission="consume")
     return topics
 

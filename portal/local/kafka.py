@@ -19,6 +19,7 @@ USERNAME = "topicmarket"
 _LISTENERS = ("CLIENT", "TLS", "CONTROLLER")
 _SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule required"
 _PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"
+_STRIMZI = "io.strimzi.kafka.oauth.server"
 _QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 
@@ -31,6 +32,7 @@ class EmbeddedKafka:
     password: str = field(repr=False)
     pins: Path = jars.KAFKA
     tuned: bool = True  # False leaves Kafka's and Java's stock settings, for benchmarks
+    portal_url: str = ""  # where the portal checks passwords; without it there is no SASL/PLAIN
     overrides: dict[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -147,6 +149,8 @@ class EmbeddedKafka:
         for listener in ("client", "tls"):
             for mechanism in ("scram-sha-256", "scram-sha-512"):
                 settings[f"listener.name.{listener}.{mechanism}.sasl.jaas.config"] = f"{_SCRAM} {account};"
+        if self.portal_url:
+            settings |= self._plain_settings()
         if self.tuned:
             settings |= {
                 "auto.create.topics.enable": "false",
@@ -157,3 +161,26 @@ class EmbeddedKafka:
                 "log.cleaner.dedupe.buffer.size": "16777216",
             }
         return settings | self.overrides
+
+    def _plain_settings(self) -> dict[str, str]:
+        """docs/clusters.md gives the same for one's own cluster."""
+        base = f"{self.portal_url}/kafka/{self.cluster_id}"
+        options = {
+            "token.endpoint.uri": f"{base}/token",
+            "introspection.endpoint.uri": f"{base}/introspect",
+            "valid.issuer.uri": f"urn:topicmarket:{self.cluster_id}",
+            "access.token.is.jwt": "false",
+            # The broker asks on a thread that serves other clients too, so it must not wait long.
+            "connect.timeout.seconds": "1",
+            "read.timeout.seconds": "2",
+        }
+        module = " ".join([_PLAIN, *(f'oauth.{name}="{value}"' for name, value in options.items())]) + ";"
+        settings = {
+            "sasl.enabled.mechanisms": "SCRAM-SHA-512,SCRAM-SHA-256,PLAIN",
+            "principal.builder.class": f"{_STRIMZI}.OAuthKafkaPrincipalBuilder",
+        }
+        for listener in ("client", "tls"):
+            settings[f"listener.name.{listener}.plain.sasl.jaas.config"] = module
+            handler = f"{_STRIMZI}.plain.JaasServerOauthOverPlainValidatorCallbackHandler"
+            settings[f"listener.name.{listener}.plain.sasl.server.callback.handler.class"] = handler
+        return settings

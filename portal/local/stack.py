@@ -3,10 +3,12 @@
 import argparse
 import contextlib
 import http.client
+import os
 import signal
 import sys
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
@@ -35,11 +37,15 @@ def run_stack(options: argparse.Namespace) -> None:
 
 def _start(supervisor: Supervisor, data: Path, options: argparse.Namespace) -> None:
     demo, kafka = options.command == "demo", None
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)  # noqa: S104
+    url = f"http://[{host}]:{options.port}" if ":" in host else f"http://{host}:{options.port}"
+    os.environ["TOPICMARKET_LISTEN_HOST"] = urlsplit(url).netloc.rpartition(":")[0]
     if not getattr(options, "no_kafka", False):
         ports_from = 9092 + (options.port - 8000) % 2000 * 10  # instances on different ports look in different places
         kafka = EmbeddedKafka.lay_out(
             data / "kafka", brokers=options.brokers, first_port=options.kafka_port, ports_from=ports_from
         )
+        kafka.portal_url = url
         for node in kafka.nodes:
             supervisor.start(f"Kafka node {node}", kafka.prepare(node), data / "logs" / f"kafka-{node}.log")
     flags = ["--kafka"] * bool(kafka) + ["--demo"] * demo
@@ -47,7 +53,6 @@ def _start(supervisor: Supervisor, data: Path, options: argparse.Namespace) -> N
     address = ["--host", options.host, "--port", str(options.port)]
     supervisor.start("The apply worker", [*_COMMAND, "worker", "--queues", "apply"])
     web = supervisor.start("The web server", [*_COMMAND, "web", *address, "--workers", "1"])
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)  # noqa: S104
     _await_web(web, host, options.port)
     supervisor.start("The background worker", [*_COMMAND, "worker", "--queues", "background"])
     supervisor.start("The scheduler", [*_COMMAND, "beat"])
@@ -55,8 +60,7 @@ def _start(supervisor: Supervisor, data: Path, options: argparse.Namespace) -> N
         supervisor.start("The demo traffic", [*_COMMAND, "demo_traffic"])
     if kafka:
         print(f"Kafka is at {','.join(kafka.login().addresses)}.")
-    shown = f"[{host}]" if ":" in host else host
-    print(f"Topic Market is at http://{shown}:{options.port}/ (Ctrl-C stops it)", flush=True)
+    print(f"Topic Market is at {url}/ (Ctrl-C stops it)", flush=True)
 
 
 def _finish(supervisor: Supervisor, step: Child) -> None:

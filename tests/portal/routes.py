@@ -22,6 +22,10 @@ ROLES = {
 ALL = "".join(ROLES)
 STAFF, RETAIL, ORDERS = "AURFCX", "AURODVN", "AURODV"
 PUBLIC = ["/healthz", "/login/", "/admin/login/", "/api/v1/schema/"]
+FOR_BROKERS = [
+    "/kafka/any/token",
+    "/kafka/any/introspect",
+]  # these take a workspace's Kafka password; see test_plain.py
 
 PAGES = {
     "/": ALL,
@@ -46,7 +50,18 @@ PAGES = {
     "/workspaces/orders/connection/": "OD",
     "/topics/{topic}/": RETAIL,
     "/topics/{topic}/config/": ORDERS,
-    "/topics/{topic}/describe/": "OD",
+    "/topics/{topic}/edit/": "OD",
+    "/topics/{topic}/expand/": "OD",
+    "/topics/{topic}/handover/": "O",
+    "/topics/{topic}/request-access/": "ODN",
+    "/workspaces/orders/delete/": "ARO",
+    "/workspaces/orders/new-prefix/": "OD",
+    "/workspaces/orders/applications/": ORDERS,
+    "/workspaces/orders/why-denied/": ORDERS,
+    "/prefixes/{prefix}/end/": "AO",
+    "/drift/": ALL,
+    "/credentials/{credential}/rotate/": "AO",
+    "/credentials/{credential}/retire/": "AO",
     "/topics/{topic}/set-config/": "OD",
     "/topics/{topic}/unset-config/": "OD",
     "/topics/{topic}/publish/": "OD",
@@ -87,17 +102,21 @@ ADMIN = {
         "orders",
         "AUR",
         "ARF",
-        dict.fromkeys(["edit", "set-member", "remove-member"], "AR"),
+        dict.fromkeys(["edit", "set-member", "remove-member", "delete"], "AR"),
     ),
     "workspaces/auditentry": (STAFF, "entry", "AUR", "", {}),
     "approvals/request": (STAFF, "request", "AUR", "", {"approve": "R", "reject": "R", "cancel": ""}),
     "topics/cluster": (
         *("AU", "cluster", "AU", "A"),
-        dict.fromkeys(["test", "edit", "policy", "set-endpoint", "remove-endpoint", "remove"], "A"),
+        dict.fromkeys(
+            ["test", "edit", "policy", "set-endpoint", "remove-endpoint", "remove", "quota", "principal", "adopt"], "A"
+        ),
     ),
     "topics/topic": ("AURF", "topic", "AUR", "", {"accept-drift": "A", "revert-drift": "A"}),
     "topics/grant": ("AURF", "share", "AUR", "", {}),
-    "topics/credential": ("AURF", "credential", "AUR", "", {"retry": "A"}),
+    "topics/credential": ("AURF", "credential", "AUR", "", dict.fromkeys(["retry", "rotate", "retire"], "A")),
+    "topics/applicationprefix": ("AURF", "prefix", "AUR", "", {"end": "A"}),
+    "topics/adoption": ("AU", "adoption", "AU", "", {"start": "A"}),
     "market/assetsource": ("AUCX", "source", "AUC", "A", dict.fromkeys(["edit", "set-member", "remove-member"], "A")),
     "market/asset": ("AUCX", "listed", "AUC", "", dict.fromkeys(["list", "delist", "describe"], "C")),
     "market/subscription": ("AUCX", "subscription", "AUC", "", {"revoke": "C"}),
@@ -113,7 +132,10 @@ _LISTS = "users organizations workspaces audit requests notifications clusters t
 
 # Call: who may make it, a valid body, and the status that they get where it isn't a success.
 API = {
-    **{f"GET {name}/": (ALL,) for name in [*_LISTS.split(), "subscriptions", "me", "audit/export"]},
+    **{
+        f"GET {name}/": (ALL,)
+        for name in [*_LISTS.split(), "subscriptions", "prefixes", "adoptions", "drift", "me", "audit/export"]
+    },
     "POST me/password/": (ALL, {"current_password": "x", "password": "y"}, 400),
     "POST users/": ("A", {"username": "new"}),
     "GET users/{user}/": ("AUO",),
@@ -169,6 +191,25 @@ API = {
     "GET grants/{share}/connection/": ("N",),
     "GET credentials/{credential}/": (ORDERS,),
     "POST credentials/{credential}/retry/": ("AO", None, 409),
+    "POST credentials/{credential}/rotate/": ("AO",),
+    "POST credentials/{credential}/retire/": ("AO", None, 409),
+    "GET grants/{share}/impact/": (RETAIL,),
+    "DELETE workspaces/orders/?confirm=orders": ("ARO",),
+    "GET workspaces/orders/impact/": ("ARO",),
+    "GET workspaces/orders/why-denied/?topic=a&action=consume": (ORDERS,),
+    "POST topics/{topic}/handover/": ("O", {"workspace": "billing"}),
+    "POST topics/{topic}/request-access/": ("N", {"workspace": "shipping", "permission": "consume"}),
+    "POST prefixes/": ("OD", {"workspace": "orders", "prefix": "other-app-"}),
+    "GET prefixes/{prefix}/": (ORDERS,),
+    "POST prefixes/{prefix}/end/": ("AO",),
+    "GET clusters/local/scan/": ("A",),
+    "GET clusters/local/plan/": ("AU",),
+    "GET clusters/local/quotas/": (RETAIL + "FS",),
+    "POST clusters/local/quotas/": ("A", {"workspace": "orders", "produce": 1000}),
+    "POST clusters/local/principals/": ("A", {"workspace": "orders", "principal": "x"}, 409),
+    "POST adoptions/": ("A", {"cluster": "local", "topics": {"legacy": "orders"}}),
+    "GET adoptions/{adoption}/": ("AU",),
+    "POST adoptions/{adoption}/adopt/": ("A",),
     "POST sources/": ("A", _NAMED),
     "GET sources/commerce/": (ALL,),
     "PATCH sources/commerce/": ("A", {"name": "x"}),
@@ -191,12 +232,17 @@ API = {
 }
 
 
-def stage(world):
+def stage(world, broker):
     """One of everything. Gives the IDs that the paths above name."""
     listed = world.listed()
     awaiting = world.publish(world.topic("orders.awaiting"))
     world.retail_admin.post(f"requests/{awaiting['request']}/approve/")
+    prefix = world.owner.post("prefixes/", workspace="orders", prefix="orders.app-")
+    world.admin.post(f"requests/{prefix['request']}/approve/")
+    broker.create_topic("legacy")
     return {
+        "prefix": prefix["id"],
+        "adoption": world.admin.post("adoptions/", cluster="local", topics={"legacy": "orders"})["id"],
         "listed": listed["id"],
         "awaiting": awaiting["id"],
         "subscription": world.subscribed(listed)["id"],

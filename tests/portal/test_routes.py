@@ -4,7 +4,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
-from tests.portal.routes import API, PAGES, PUBLIC, ROLES, stage
+from tests.portal.routes import API, FOR_BROKERS, PAGES, PUBLIC, ROLES, stage
 from workspaces.models import AuditEntry
 
 
@@ -18,7 +18,7 @@ def served(patterns):
 
 
 def test_every_route_is_in_the_table():
-    calls = [("GET", path) for path in (*PUBLIC, *PAGES)]
+    calls = [("GET", path) for path in (*PUBLIC, *FOR_BROKERS, *PAGES)]
     calls += [(method, f"/api/v1/{path}") for method, path in map(str.split, API)]
     covered = {(resolve(path.format_map(defaultdict(int)).partition("?")[0]).func, method) for method, path in calls}
     routes = served(get_resolver().url_patterns)
@@ -35,8 +35,8 @@ def undone(attempt, *arguments):
     return outcome, changed
 
 
-def test_each_page_opens_for_exactly_its_roles(world):
-    ids, wrong = stage(world), []
+def test_each_page_opens_for_exactly_its_roles(world, broker):
+    ids, wrong = stage(world, broker), []
     for letter, name in ROLES.items():
         browser = getattr(world, name).browser
         for pattern, allowed in PAGES.items():
@@ -50,8 +50,8 @@ def test_each_page_opens_for_exactly_its_roles(world):
     assert wrong == []
 
 
-def test_each_call_works_for_exactly_its_roles(world):
-    ids, wrong = stage(world), []
+def test_each_call_works_for_exactly_its_roles(world, broker):
+    ids, wrong = stage(world, broker), []
     for call, rule in API.items():
         allowed, body, special = (*rule, None, None)[:3]
         method, path = call.format(**ids).split()
@@ -80,9 +80,13 @@ def test_nothing_but_the_public_routes_opens_without_signing_in(db):
     assert [visitor.get(path, follow=True).status_code for path in PUBLIC] == [200] * len(PUBLIC)
 
 
-def test_an_outsiders_lists_hold_only_what_is_public(world):
-    ids = stage(world)
-    lists = [call.split()[1] for call in API if call.startswith("GET") and call.count("/") == 1 and call != "GET me/"]
+def test_an_outsiders_lists_hold_only_what_is_public(world, broker):
+    ids = stage(world, broker)
+    lists = [
+        call.split()[1]
+        for call in API
+        if call.startswith("GET") and call.count("/") == 1 and call[4:] not in ("me/", "drift/")
+    ]
     filled = {path for path in lists if world.outsider.all(path)}
     assert filled == {"users/", "sources/", "assets/"}
     assert (world.outsider.ids("users/"), world.outsider.ids("assets/")) == ([world.outsider.user.pk], [ids["listed"]])

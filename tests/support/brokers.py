@@ -2,7 +2,6 @@
 
 import itertools
 import logging
-import os
 import signal
 from pathlib import Path
 
@@ -11,12 +10,14 @@ from confluent_kafka import KafkaException, admin
 from portal.local.bootstrap import await_brokers
 from portal.local.kafka import USERNAME, EmbeddedKafka
 from portal.local.supervisor import Child
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, lane
+from topics.kafka import quotas
+from topics.kafka.wire import Wire
 
 KAFKA_3_9 = Path(__file__).with_name("kafka-3.9.sha256")
 QUIET = logging.getLogger("librdkafka")
 QUIET.disabled = True
-_ports = itertools.count(20000 + os.getpid() % 50 * 200, 12)
+_ports = itertools.count(20000 + lane() * 600, 12)
 
 
 class Broker:
@@ -136,6 +137,15 @@ class Broker:
         _finish(self.admin.incremental_alter_configs([resource]))
         eventually(lambda: self.overrides(topic).get(key) == value)
 
+    def quotas(self):
+        with Wire(self.kafka.login()) as wire:
+            return quotas.read_all(wire)
+
+    def set_quotas(self, user, **rates):
+        with Wire(self.kafka.login()) as wire:
+            assert not quotas.alter(wire, {user: rates})
+        eventually(lambda: all(self.quotas().get(user, {}).get(key) == rate for key, rate in rates.items()))
+
     def groups(self):
         return [group.group_id for group in self.admin.list_consumer_groups().result().valid]
 
@@ -145,6 +155,8 @@ class Broker:
         self.remove_acls()
         for user in self.users():
             self.remove_user(user)
+        for user, rates in self.quotas().items():
+            self.set_quotas(user, **dict.fromkeys(rates))
         eventually(self._delete_groups, 60)
 
     def _delete_groups(self):
@@ -171,4 +183,7 @@ def client_settings(connection):
         "sasl.username": connection["username"],
         "sasl.password": connection["password"],
     }
+    if identity := connection.get("client_pem"):
+        settings = {key: value for key, value in settings.items() if not key.startswith("sasl")}
+        settings |= {"ssl.key.pem": identity, "ssl.certificate.pem": identity[identity.index("-----BEGIN CERT") :]}
     return settings | ({"ssl.ca.pem": connection["ca_certificate"]} if connection.get("ca_certificate") else {})

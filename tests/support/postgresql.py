@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from portal.local.ports import free_block
-from tests.support.waiting import require
+from tests.support.waiting import lane, require
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def postgresql():
     found = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
     programs = Path(require(found, "PostgreSQL")).resolve().parent
     user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-    port = free_block(15432, 1)
+    port = free_block(15432 + lane() * 10, 1)
     with tempfile.TemporaryDirectory() as folder:
         if user:
             shutil.chown(folder, user)

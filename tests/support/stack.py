@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from portal.local.ports import free_block
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, lane
 from tests.support.world import Api
 
 COMMAND = str(Path(sys.executable).with_name("topicmarket"))
@@ -27,7 +27,7 @@ def clean_environment(**extra):
 class Stack:
     def __init__(self, data, *arguments, **environment):
         self.data, self.arguments, self.environment = Path(data), arguments, clean_environment(**environment)
-        self.port = free_block(8300 + os.getpid() % 100 * 5, 1)
+        self.port = free_block(8300 + lane() * 10, 1)
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.data.with_suffix(".log")
 

@@ -19,3 +19,8 @@ def require(found, what):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
     return found
+
+
+def lane():
+    """A number that tests which run side by side don't share. Their ports follow from it."""
+    return int(os.environ.get("PYTEST_XDIST_WORKER", "gw7")[2:]) % 8 + 8 * bool(os.environ.get("TEST_DATABASE_URL"))

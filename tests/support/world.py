@@ -188,5 +188,12 @@ class World:
     def app(self, workspace, query=""):
         return App(self.connection(workspace, query))
 
+    def policy(self, **changes):
+        self.admin.patch("clusters/local/", changes)
+
+    def approve(self, request, by=None, **options):
+        (by or self.admin).post(f"requests/{request}/approve/", **options)
+        self.settle()
+
     def audited(self, action):
         return self.auditor.all(f"audit/?action={action}")

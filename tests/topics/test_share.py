@@ -75,10 +75,12 @@ def test_the_owners_own_right_can_change_but_not_end(world, broker):
     assert broker.acls() == {("orders", "READ", "TOPIC", "orders.events"), ("orders", "READ", "GROUP", "orders.*")}
 
 
-def test_overlapping_shares_are_refused(world):
+def test_a_wider_share_replaces_a_narrower_one_and_a_narrower_one_is_refused(world):
     topic = world.topic()
     world.share(topic, "consume")
-    assert "workspace" in world.owner.post("grants/", 400, topic=topic, workspace="shipping", permission="both")
+    wider = world.share(topic, "both")
+    assert world.neighbour.ids("grants/") == [wider]
+    assert "workspace" in world.owner.post("grants/", 400, topic=topic, workspace="shipping", permission="produce")
 
 
 def test_acls_changed_by_hand_beforehand_dont_make_a_grant_or_a_revocation_fail(world, broker):

@@ -7,96 +7,26 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from topics.models import Cluster, Credential, Grant, Permission, Topic
-from topics.services import credentials, grants
-from topics.snippets import FORMATS
-from topics.snippets.client import Client
-from workspaces.base.api import ById, BySlug, Choice, Input, ScopedView, ScopedViewSet, post, reads
-from workspaces.base.filters import IdFilter, SlugFilter
+from approvals.api import RequestSerializer
+from topics.api.credentials import ConnectionSerializer, EndpointQuery, PlaceFilter, connection_response
+from topics.models import ApplicationPrefix, Cluster, Grant, Permission, Topic
+from topics.services import credentials, diagnosis, grants, prefixes
+from workspaces.base.api import (
+    ById,
+    BySlug,
+    Choice,
+    CommentInput,
+    ImpactSerializer,
+    Input,
+    ScopedView,
+    ScopedViewSet,
+    TextList,
+    post,
+    reads,
+    reason_field,
+)
+from workspaces.base.filters import IdFilter
 from workspaces.models import Workspace
-
-
-class ConnectionSerializer(serializers.Serializer[Any]):
-    """All but `sync` and `sync_error` come only once the credential works."""
-
-    sync = serializers.CharField()
-    sync_error = serializers.CharField()
-    cluster = serializers.CharField(required=False)
-    endpoint = serializers.CharField(required=False)
-    bootstrap_servers = serializers.CharField(required=False)
-    security_protocol = serializers.CharField(required=False)
-    sasl_mechanism = serializers.CharField(required=False)
-    ca_certificate = serializers.CharField(required=False)
-    username = serializers.CharField(required=False)
-    password = serializers.CharField(required=False)
-    group_prefix = serializers.CharField(required=False)
-    snippets = serializers.DictField(child=serializers.CharField(), required=False)
-
-
-def _connection(found: credentials.Connection, grant: Grant | None = None) -> Response:
-    credential, endpoint, password = found
-    body: dict[str, Any] = {"sync": credential.sync, "sync_error": credential.sync_error}
-    if password:
-        client = Client.of(found, grant)
-        body |= {
-            "cluster": endpoint.cluster.slug,
-            "endpoint": endpoint.slug,
-            "bootstrap_servers": client.servers,
-            "security_protocol": client.protocol,
-            "sasl_mechanism": client.mechanism,
-            "ca_certificate": client.ca_certificate,
-            "username": client.username,
-            "password": password,
-            "group_prefix": client.prefix,
-            "snippets": {name: each.write(client) for name, each in FORMATS.items()},
-        }
-    return Response(body, headers={"Cache-Control": "no-store"})
-
-
-class EndpointQuery(Input):
-    endpoint = serializers.CharField(max_length=63, required=False, allow_blank=True)
-
-
-class ConnectionQuery(EndpointQuery):
-    cluster = BySlug(Cluster, required=False)
-
-
-class WorkspaceConnectionView(ScopedView):
-    model = Workspace
-    lookup_field = "slug"
-    serializer_class = ConnectionSerializer
-
-    @reads(ConnectionQuery)
-    def connection(self, request: Request, slug: str) -> Response:
-        """Makes the credential if there is none yet. Each showing of the password is audited."""
-        workspace = self.get_object()
-        return _connection(credentials.connection(actor=self.actor, workspace=workspace, reveal=True, **self.query()))
-
-
-class CredentialSerializer(serializers.ModelSerializer[Credential]):
-    workspace = serializers.CharField(source="workspace.slug")
-    cluster = serializers.CharField(source="cluster.slug")
-
-    class Meta:
-        model = Credential
-        fields = ["id", "workspace", "cluster", "username", "state", "sync", "sync_error", "created_at"]
-
-
-class CredentialFilter(filters.FilterSet):
-    workspace = SlugFilter("workspace__slug")
-    cluster = SlugFilter("cluster__slug")
-
-
-class CredentialViewSet(ScopedViewSet):
-    model = Credential
-    related = ("workspace", "cluster")
-    serializer_class = CredentialSerializer
-    filterset_class = CredentialFilter
-
-    @post()
-    def retry(self, request: Request, pk: str) -> Response:
-        self.take()
-        return self.give(credentials.retry_credential(actor=self.actor, credential=self.get_object()))
 
 
 class GrantSerializer(serializers.ModelSerializer[Grant]):
@@ -106,22 +36,23 @@ class GrantSerializer(serializers.ModelSerializer[Grant]):
     class Meta:
         model = Grant
         fields = [
-            *("id", "topic", "topic_name", "workspace", "kind", "permission"),
-            *("sync", "sync_error", "created_at", "ended_at"),
+            *("id", "topic", "topic_name", "workspace", "kind", "permission", "ips", "groups"),
+            *("sync", "sync_error", "still_allowed_by", "created_at", "ended_at"),
         ]
 
 
-class GrantInput(Input):
+class TermsInput(Input):
+    permission = Choice(Permission.choices, required=False)
+    ips = TextList(help_text="Addresses, CIDR ranges and trailing wildcards, as the broker sees the client.")
+    groups = TextList(help_text="Consumer groups outside the workspace's prefix.")
+
+
+class GrantInput(TermsInput):
     topic = ById(Topic)
     workspace = BySlug(Workspace)
-    permission = Choice(Permission.choices, required=False)
 
 
-class GrantEdit(Input):
-    permission = Choice(Permission.choices)
-
-
-class GrantFilter(CredentialFilter):
+class GrantFilter(PlaceFilter):
     topic = IdFilter()
     kind = filters.ChoiceFilter(choices=Grant.Kind.choices)
     ended = filters.BooleanFilter(method="has_ended", help_text="Without it, ended grants are left out.")
@@ -143,14 +74,20 @@ class GrantViewSet(ScopedViewSet):
     def create(self, request: Request) -> Response:
         return self.give(grants.share(actor=self.actor, **self.take(GrantInput)), 201)
 
-    @extend_schema(request=GrantEdit)
+    @extend_schema(request=TermsInput)
     def partial_update(self, request: Request, pk: str) -> Response:
-        return self.give(grants.change_grant(actor=self.actor, grant=self.get_object(), **self.take(GrantEdit)))
+        return self.give(grants.change_grant(actor=self.actor, grant=self.get_object(), **self.take(TermsInput)))
 
     @extend_schema(responses={202: GrantSerializer})
     def destroy(self, request: Request, pk: str) -> Response:
-        """Its ACLs are gone once its `sync` is live again."""
+        """Once its `sync` is live again, its ACLs are gone, and `still_allowed_by` names any others that count."""
         return self.give(grants.revoke(actor=self.actor, grant=self.get_object()), 202)
+
+    @extend_schema(responses=ImpactSerializer)
+    @action(["get"], detail=True)
+    def impact(self, request: Request, pk: str) -> Response:
+        """What would still let the workspace in if this grant ended."""
+        return Response({"impact": diagnosis.revocation_impact(self.get_object())})
 
     @reads(EndpointQuery)
     @extend_schema(responses=ConnectionSerializer)
@@ -159,4 +96,89 @@ class GrantViewSet(ScopedViewSet):
         """As for the workspace, with settings that fit this topic."""
         grant = self.get_object()
         where = {"workspace": grant.workspace, "cluster": grant.cluster}
-        return _connection(credentials.connection(actor=self.actor, reveal=True, **where, **self.query()), grant)
+        return connection_response(
+            credentials.connection(actor=self.actor, reveal=True, **where, **self.query()), grant
+        )
+
+
+class AccessInput(TermsInput):
+    workspace = BySlug(Workspace)
+    permission = Choice(Permission.choices)
+    reason = reason_field()
+
+
+class AccessRequestView(ScopedView):
+    model = Topic
+    serializer_class = RequestSerializer
+
+    @extend_schema(request=AccessInput, responses={201: RequestSerializer})
+    def request_access(self, request: Request, pk: str) -> Response:
+        """Inside an organization. The topic's owners decide."""
+        return self.give(
+            grants.request_access(actor=self.actor, topic=self.get_object(), **self.take(AccessInput)), 201
+        )
+
+
+class DiagnosisQuery(Input):
+    topic = serializers.CharField(max_length=300, help_text="Its name on Kafka.")
+    action = Choice([Permission.PRODUCE.value, Permission.CONSUME.value])
+    cluster = BySlug(Cluster, required=False)
+    group = serializers.CharField(max_length=300, required=False)
+    transactional_id = serializers.CharField(max_length=300, required=False)
+    address = serializers.CharField(max_length=100, required=False)
+
+
+class FindingSerializer(serializers.Serializer[Any]):
+    allowed = serializers.BooleanField()
+    subject = serializers.CharField()
+    reason = serializers.CharField()
+    unmanaged = serializers.ListField(child=serializers.CharField())
+
+
+class DiagnosisSerializer(serializers.Serializer[Any]):
+    allowed = serializers.BooleanField()
+    topic = serializers.IntegerField(source="topic.pk", allow_null=True)
+    grants: Any = serializers.PrimaryKeyRelatedField(many=True, read_only=True, pk_field=serializers.IntegerField())
+    findings = FindingSerializer(many=True)
+
+
+class DiagnosisView(ScopedView):
+    model = Workspace
+    lookup_field = "slug"
+    serializer_class = DiagnosisSerializer
+
+    @reads(DiagnosisQuery)
+    def diagnose(self, request: Request, slug: str) -> Response:
+        """Why am I denied?"""
+        return self.give(diagnosis.diagnose(actor=self.actor, workspace=self.get_object(), **self.query()))
+
+
+class PrefixSerializer(serializers.ModelSerializer[ApplicationPrefix]):
+    workspace = serializers.CharField(source="workspace.slug")
+    cluster = serializers.CharField(source="cluster.slug")
+
+    class Meta:
+        model = ApplicationPrefix
+        fields = ["id", "workspace", "cluster", "prefix", "state", "request", "problem", "topics", "created_at"]
+
+
+class PrefixInput(Input):
+    workspace = BySlug(Workspace)
+    prefix = serializers.CharField(max_length=250)
+    cluster = BySlug(Cluster, required=False)
+    reason = reason_field()
+
+
+class PrefixViewSet(ScopedViewSet):
+    model = ApplicationPrefix
+    related = ("workspace", "cluster")
+    serializer_class = PrefixSerializer
+    filterset_class = PlaceFilter
+
+    @extend_schema(request=PrefixInput)
+    def create(self, request: Request) -> Response:
+        return self.give(prefixes.request_prefix(actor=self.actor, **self.take(PrefixInput)), 201)
+
+    @post(CommentInput)
+    def end(self, request: Request, pk: str) -> Response:
+        return self.give(prefixes.end_prefix(actor=self.actor, prefix=self.get_object(), **self.take(CommentInput)))

@@ -10,9 +10,21 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from topics.kafka.values import Setting
-from topics.models import Cluster, Permission, Sync, Topic
-from topics.services import config, topics
-from workspaces.base.api import BySlug, Choice, ImpactSerializer, Input, ScopedViewSet, description_field, post, reads
+from topics.models import Cluster, Permission, Sync, Topic, WithRequest
+from topics.services import config, creating, topics
+from workspaces.base.api import (
+    BySlug,
+    Choice,
+    Confirmation,
+    ImpactSerializer,
+    Input,
+    ScopedViewSet,
+    TextList,
+    description_field,
+    post,
+    reads,
+    reason_field,
+)
 from workspaces.base.filters import SlugFilter
 from workspaces.errors import UnavailableError, invalid
 from workspaces.models import Workspace
@@ -27,13 +39,14 @@ class TopicSerializer(serializers.ModelSerializer[Topic]):
     workspace = serializers.CharField(source="workspace.slug")
     cluster = serializers.CharField(source="cluster.slug")
     retention_hours = serializers.ReadOnlyField()
+    owners: Any = serializers.SlugRelatedField(slug_field="username", many=True, read_only=True)
 
     class Meta:
         model = Topic
         fields = [
             *_SUMMARY,
             *("sync_error", "partitions", "replicas", "retention_hours", "compacted", "sync_replication"),
-            *("sync_flush", "config", "drift", "missing", "kafka_id"),
+            *("sync_flush", "config", "drift", "missing", "kafka_id", "ordered", "daily_volume", "peak_rate", "owners"),
         ]
 
     def to_representation(self, instance: Topic) -> dict[str, Any]:
@@ -41,6 +54,13 @@ class TopicSerializer(serializers.ModelSerializer[Topic]):
         if instance.workspace.is_overseen_by(self.context["request"].user):
             return shown
         return {name: shown[name] for name in _SUMMARY}
+
+
+class TopicOutcome(TopicSerializer):
+    request = serializers.IntegerField(allow_null=True, read_only=True, help_text="If it waits for approval.")
+
+    class Meta(TopicSerializer.Meta):
+        fields = [*TopicSerializer.Meta.fields, "request"]
 
 
 class ConfigField(serializers.DictField):
@@ -53,13 +73,21 @@ class ConfigField(serializers.DictField):
         return data
 
 
-class TopicInput(Input):
+class TopicEdit(Input):
+    description = description_field()
+    daily_volume = serializers.CharField(max_length=100, allow_blank=True, required=False)
+    peak_rate = serializers.CharField(max_length=100, allow_blank=True, required=False)
+    owners = TextList()
+    partitions = serializers.IntegerField(required=False, help_text="More partitions move keys to other ones.")
+
+
+class TopicInput(TopicEdit):
     workspace = BySlug(Workspace)
     name = serializers.CharField(max_length=300)
     cluster = BySlug(Cluster, required=False)
-    description = description_field()
     permission = Choice(Permission.choices, required=False)
-    partitions = serializers.IntegerField(required=False)
+    ips = TextList(help_text="The producers' addresses.")
+    ordered = serializers.BooleanField(required=False)
     replicas = serializers.IntegerField(required=False)
     retention_hours = serializers.IntegerField(required=False, max_value=2**40)
     compacted = serializers.BooleanField(required=False)
@@ -68,12 +96,9 @@ class TopicInput(Input):
     config = ConfigField(required=False)
 
 
-class DescriptionInput(Input):
-    description = description_field(required=True)
-
-
-class Confirmation(Input):
-    confirm = serializers.CharField(max_length=300, help_text="Its name.")
+class HandoverInput(Input):
+    workspace = serializers.CharField(max_length=100)
+    reason = reason_field()
 
 
 class TopicFilter(filters.FilterSet):
@@ -94,20 +119,28 @@ class TopicViewSet(ScopedViewSet):
     serializer_class = TopicSerializer
     filterset_class = TopicFilter
 
-    @extend_schema(request=TopicInput)
-    def create(self, request: Request) -> Response:
-        return self.give(topics.create_topic(actor=self.actor, **self.take(TopicInput)), 201)
+    def get_queryset(self) -> Any:
+        return super().get_queryset().prefetch_related("owners")
 
-    @extend_schema(request=DescriptionInput)
+    def outcome(self, done: WithRequest, status: int = 200) -> Response:
+        return Response({**self.get_serializer(done.topic).data, "request": done.request and done.request.pk}, status)
+
+    @extend_schema(request=TopicInput, responses={201: TopicOutcome})
+    def create(self, request: Request) -> Response:
+        return self.outcome(creating.create_topic(actor=self.actor, **self.take(TopicInput)), 201)
+
+    @extend_schema(request=TopicEdit, responses=TopicOutcome)
     def partial_update(self, request: Request, pk: str) -> Response:
-        topic = self.get_object()
-        return self.give(topics.describe_topic(actor=self.actor, topic=topic, **self.take(DescriptionInput)))
+        return self.outcome(topics.edit_topic(actor=self.actor, topic=self.get_object(), **self.take(TopicEdit)))
 
     @reads(Confirmation)
-    @extend_schema(responses={202: TopicSerializer})
+    @extend_schema(responses={202: TopicOutcome})
     def destroy(self, request: Request, pk: str) -> Response:
-        topic = self.get_object()
-        return self.give(topics.delete_topic(actor=self.actor, topic=topic, **self.query()), 202)
+        return self.outcome(topics.delete_topic(actor=self.actor, topic=self.get_object(), **self.query()), 202)
+
+    @post(HandoverInput, TopicOutcome)
+    def handover(self, request: Request, pk: str) -> Response:
+        return self.outcome(topics.offer_topic(actor=self.actor, topic=self.get_object(), **self.take(HandoverInput)))
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(["get"], detail=True)
@@ -118,12 +151,14 @@ class TopicViewSet(ScopedViewSet):
     @extend_schema(request=OpenApiTypes.OBJECT, responses=OpenApiTypes.OBJECT)
     @config.mapping.patch
     def change_config(self, request: Request, pk: str) -> Response:
-        """Takes `{key: value}`, where null removes an override."""
+        """Takes `{key: value}`, where null removes an override. Gives 202 and `request` if it needs approval."""
         topic = self.get_object()
         if not isinstance(request.data, dict):
             raise invalid("config", _("Give an object of keys and values."))
         changes = ConfigField().run_validation(request.data)
-        topic = config.change_config(actor=self.actor, topic=topic, changes=changes)
+        topic, waiting = config.change_config(actor=self.actor, topic=topic, changes=changes)
+        if waiting:
+            return Response({"request": waiting.pk}, 202)
         try:
             return _settings(config.describe_config(actor=self.actor, topic=topic))
         except UnavailableError:  # the change is saved all the same

@@ -1,32 +1,76 @@
+from typing import Any
+
+from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from topics.forms.topics import ForOwners, permission_field
-from topics.models import Credential, Grant
-from topics.services import credentials, grants
-from workspaces.base.fields import SlugChoiceField, comment_field
+from topics.forms.topics import ForDevelopers, ForOwners, ips_field, permission_field
+from topics.models import ApplicationPrefix, Cluster, Grant, Permission, Topic
+from topics.services import diagnosis, grants, prefixes
+from topics.services.rotation import may_operate
+from workspaces.base.fields import ListField, SlugChoiceField, comment_field
 from workspaces.base.forms import OperationForm
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 
 
-class ShareForm(ForOwners):
+class TermsForm(OperationForm[Any]):
+    field_order = ["workspace"]
+    permission = permission_field()
+    ips = ips_field(label=_("IP list (optional)"))
+    groups = ListField(
+        label=_("Named consumer groups (optional)"),
+        required=False,
+        max_length=5000,
+        help_text=_("Only for groups outside the workspace's own prefix, such as <topic>:<id>."),
+    )
+
+
+class ShareForm(ForOwners, TermsForm):
     title = submit = _("Share")
-    intro = _("With another workspace of your organization. To reach other organizations, publish the topic.")
+    intro = _("With a workspace of your organization. To reach other organizations, publish the topic.")
     done = _("Shared.")
     workspace = SlugChoiceField(label=_("Workspace"))
-    permission = permission_field()
 
     def prepare(self) -> None:
-        neighbours = Workspace.objects.for_user(self.actor).filter(organization=self.target.workspace.organization_id)
-        self.limit("workspace", neighbours.exclude(pk=self.target.workspace_id))
+        topic = self.target
+        neighbours = Workspace.objects.for_user(self.actor).filter(organization=topic.workspace.organization_id)
+        has_own = topic.grants.standing().filter(kind=Grant.Kind.OWN).exists()
+        self.limit("workspace", neighbours.exclude(pk=topic.workspace_id) if has_own else neighbours)
 
     def perform(self) -> None:
         grants.share(actor=self.actor, topic=self.target, **self.cleaned_data)
 
 
-class ChangeGrantForm(OperationForm[Grant]):
+class RequestAccessForm(ForDevelopers, TermsForm):
+    title = submit = _("Request access")
+    intro = _("The topic's owners decide.")
+    done = _("Your request is in review.")
+    workspace = SlugChoiceField(label=_("Workspace"))
+    permission = permission_field(initial=Permission.CONSUME)
+    reason = comment_field(label=_("Purpose"))
+
+    @staticmethod
+    def _askers(actor: User, topic: Topic) -> Any:
+        own = Workspace.objects.for_user(actor).where(actor, Right.DEVELOP)
+        return own.filter(organization=topic.workspace.organization_id)
+
+    @classmethod
+    def permitted(cls, actor: User, target: Topic) -> bool:
+        return bool(cls._askers(actor, target).exists())
+
+    @classmethod
+    def offered(cls, actor: User, target: Topic) -> bool:
+        return super().offered(actor, target) and not actor.rights.has(Right.OWN, target.workspace_id)
+
+    def prepare(self) -> None:
+        self.limit("workspace", self._askers(self.actor, self.target))
+
+    def perform(self) -> object:
+        return grants.request_access(actor=self.actor, topic=self.target, **self.cleaned_data)
+
+
+class ChangeGrantForm(TermsForm):
     title = _("Change")
-    permission = permission_field()
 
     @classmethod
     def permitted(cls, actor: User, target: Grant) -> bool:
@@ -58,27 +102,65 @@ class RevokeGrantForm(OperationForm[Grant]):
         return not target.ended_at and target.kind == Grant.Kind.SHARE
 
     def consequences(self) -> list[str]:
-        return [_("Kafka refuses the clients of %s within a moment.") % self.target.workspace]
+        return diagnosis.revocation_impact(self.target)
 
     def perform(self) -> object:
         return grants.revoke(actor=self.actor, grant=self.target, **self.cleaned_data).topic
 
 
-class RetryCredentialForm(OperationForm[Credential]):
-    title = submit = _("Try again")
-    intro = _("Do this once the reason for the refusal has been dealt with on the cluster.")
-    done = _("Trying again.")
+class DiagnosisForm(OperationForm[Workspace]):
+    title = _("Why am I denied?")
+    topic = forms.CharField(label=_("Topic"), max_length=300)
+    cluster = SlugChoiceField(label=_("Cluster"), empty_label=None, required=False)
+    action = forms.ChoiceField(
+        label=_("Action"), choices=[each for each in Permission.choices if each[0] != Permission.BOTH]
+    )
+    group = forms.CharField(label=_("Consumer group"), max_length=300, required=False)
+    transactional_id = forms.CharField(label=_("Transactional ID"), max_length=300, required=False)
+    address = forms.CharField(label=_("Client's address"), max_length=100, required=False)
+
+    def prepare(self) -> None:
+        self.limit("cluster", Cluster.objects.for_user(self.actor))
+
+    def perform(self) -> diagnosis.Diagnosis:
+        return diagnosis.diagnose(actor=self.actor, workspace=self.target, **self.cleaned_data)
+
+
+class RequestPrefixForm(OperationForm[Workspace]):
+    title = submit = _("Ask for a prefix")
+    intro = _("Kafka Streams, Connect and Canal make their own topics. A platform admin can allow that under a prefix.")
+    done = _("Your request is in review.")
+    prefix = forms.CharField(  # type: ignore[assignment]
+        label=_("Prefix"), max_length=250, help_text=_("For Kafka Streams: the application.id, followed by “-”.")
+    )
+    cluster = SlugChoiceField(label=_("Cluster"), empty_label=None)
+    reason = comment_field(label=_("Purpose"))
 
     @classmethod
-    def permitted(cls, actor: User, target: Credential) -> bool:
-        return actor.rights.platform_admin or actor.rights.has(Right.OWN, target.workspace_id)
+    def permitted(cls, actor: User, target: Workspace) -> bool:
+        return actor.rights.has(Right.DEVELOP, target.pk)
+
+    def prepare(self) -> None:
+        self.limit("cluster", Cluster.objects.for_user(self.actor).open_to(self.target))
+        self.initial.setdefault("prefix", f"{self.target.prefix}app-")
+
+    def perform(self) -> ApplicationPrefix:
+        return prefixes.request_prefix(actor=self.actor, workspace=self.target, **self.cleaned_data)
+
+
+class EndPrefixForm(OperationForm[ApplicationPrefix]):
+    title = submit = _("End")
+    intro = _("The application loses its rights under the prefix. The topics that it made stay on Kafka.")
+    danger = True
+    comment = comment_field()
 
     @classmethod
-    def applies(cls, target: Credential) -> bool:
-        return target.state == Credential.State.REFUSED
+    def permitted(cls, actor: User, target: ApplicationPrefix) -> bool:
+        return may_operate(actor, target.workspace_id)
 
-    def consequences(self) -> list[str]:
-        return [self.target.sync_error]
+    @classmethod
+    def applies(cls, target: ApplicationPrefix) -> bool:
+        return target.state in (target.State.APPROVED, target.State.ACTIVE)
 
-    def perform(self) -> Credential:
-        return credentials.retry_credential(actor=self.actor, credential=self.target)
+    def perform(self) -> ApplicationPrefix:
+        return prefixes.end_prefix(actor=self.actor, prefix=self.target, **self.cleaned_data)

@@ -3,12 +3,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from topics import config_keys
-from topics.models import Cluster, Permission, Topic
-from topics.services import config, topics
-from workspaces.base.fields import SlugChoiceField, description_field
+from topics.models import Action, Permission, Topic, WithRequest
+from topics.services import topics
+from workspaces.base.fields import ListField, comment_field, description_field
 from workspaces.base.forms import OperationForm
-from workspaces.models import User, Workspace
+from workspaces.models import User
 from workspaces.rights import Right
 
 
@@ -17,78 +16,32 @@ def permission_field(**kwargs: Any) -> forms.ChoiceField:
     return forms.ChoiceField(widget=forms.RadioSelect, **defaults | kwargs)
 
 
-class CreateForm(OperationForm[Workspace]):
-    title = _("New topic")
-    submit = _("Create topic")
-    done = _("The topic is being created.")
+def ips_field(**kwargs: Any) -> ListField:
+    about = _(
+        "Addresses (10.1.2.3), ranges (10.1.2.0/24) or wildcards (10.1.2.*). They match the address that "
+        "the broker sees, which behind a gateway or NAT is not the client's own. Empty: from anywhere."
+    )
+    return ListField(required=False, max_length=20_000, help_text=about, widget=forms.Textarea({"rows": 2}), **kwargs)
 
-    name = forms.CharField(
-        label=_("Name"), max_length=249, help_text=_("As it will be on Kafka: letters, digits, “.”, “_” and “-”.")
-    )
-    description = description_field(help_text=_("Everyone in your organization can read it."))
-    cluster = SlugChoiceField(label=_("Cluster"))
-    permission = permission_field(label=_("This workspace may"))
-    partitions = forms.IntegerField(label=_("Partitions"), required=False)
-    replicas = forms.IntegerField(label=_("Replicas"), required=False)
-    compacted = forms.ChoiceField(
-        label=_("Keep"),
-        choices=[("", _("Every record, for a time")), ("yes", _("The latest record of each key (compaction)"))],
-        required=False,
-        initial="",
-        widget=forms.RadioSelect,
-    )
-    retention_hours = forms.IntegerField(label=_("Retention (hours)"), required=False)
-    sync_replication = forms.BooleanField(
-        label=_("Synchronous replication"),
-        required=False,
-        help_text=_(
-            "Every replica must acknowledge each write. The cost: while any one of those brokers is down, "
-            "even for a restart, the topic takes no writes."
-        ),
-    )
-    sync_flush = forms.BooleanField(
-        label=_("Synchronous flush"),
-        required=False,
-        help_text=_("Each write is forced to disk before it is acknowledged, which makes writing much slower."),
-    )
 
-    @classmethod
-    def permitted(cls, actor: User, target: Workspace) -> bool:
-        return actor.rights.has(Right.DEVELOP, target.pk)
+def reason_field() -> forms.CharField:
+    return comment_field(label=_("Note for the approver"))
+
+
+class TopicForm(OperationForm[Any]):
+    action: Action | None = None  # that the cluster's policy may hold for approval
 
     def prepare(self) -> None:
-        clusters = Cluster.objects.for_user(self.actor)
-        self.limit("cluster", clusters)
-        self.initial.setdefault("name", self.target.prefix)
-        chosen = self.data.get("cluster") or self.initial.get("cluster")
-        if cluster := next((each for each in clusters if each.slug == chosen), None) or clusters.first():
-            self.initial["cluster"] = cluster.slug
-            self._show_limits(cluster)
-        self.reload_on_change("cluster")
+        if self.action and self.action in self.target.cluster.needs_approval:
+            self.intro, self.submit = _("On this cluster a platform admin has to approve this."), _("Ask for approval")
+            self.fields["reason"] = reason_field()
 
-    def _show_limits(self, cluster: Cluster) -> None:
-        span, only = _("%(low)s to %(high)s on this cluster."), _("Always %(low)s on this cluster.")
-        limits = {
-            "partitions": (cluster.min_partitions, cluster.min_partitions, cluster.max_partitions),
-            "replicas": (cluster.default_replicas, 1, cluster.brokers),
-            "retention_hours": (
-                topics.default_retention_hours(cluster),
-                cluster.min_retention_hours,
-                cluster.max_retention_hours or "∞",
-            ),
-        }
-        for name, (default, low, high) in limits.items():
-            self.initial.setdefault(name, default)
-            self.fields[name].help_text = (only if low == high else span) % {"low": low, "high": high}
-
-    def perform(self) -> Topic:
-        self.cleaned_data["compacted"] = bool(self.cleaned_data["compacted"])
-        if self.cleaned_data["compacted"]:
-            self.cleaned_data["retention_hours"] = None  # its field is hidden then
-        return topics.create_topic(actor=self.actor, workspace=self.target, **self.cleaned_data)
+    def announce(self, done: WithRequest, message: Any) -> WithRequest:
+        self.done = _("Your request is in review.") if done.request else message
+        return done
 
 
-class ForDevelopers(OperationForm[Topic]):
+class ForDevelopers(TopicForm):
     right = Right.DEVELOP
 
     @classmethod
@@ -104,20 +57,79 @@ class ForOwners(ForDevelopers):
     right = Right.OWN
 
 
-class DescribeForm(ForDevelopers):
-    title = _("Edit description")
-    description = description_field()
+class DetailsForm(TopicForm):
+    description = description_field(help_text=_("Everyone in your organization can read it."))
+    daily_volume = forms.CharField(
+        label=_("Daily volume"), max_length=100, required=False, help_text=_("An estimate, such as 20 GB.")
+    )
+    peak_rate = forms.CharField(
+        label=_("Peak rate"), max_length=100, required=False, help_text=_("Such as 500 records a second.")
+    )
+    owners = ListField(
+        label=_("Owners"),
+        required=False,
+        max_length=2000,
+        help_text=_("User names of the developers who decide its access requests, besides the workspace's owners."),
+    )
+
+
+class EditForm(ForDevelopers, DetailsForm):
+    title = _("Edit")
 
     def prepare(self) -> None:
         self.start_from_target()
+        self.initial["owners"] = list(self.target.owners.values_list("username", flat=True))
+        if not self.actor.rights.has(Right.OWN, self.target.workspace_id):
+            del self.fields["owners"]
 
-    def perform(self) -> Topic:
-        return topics.describe_topic(actor=self.actor, topic=self.target, **self.cleaned_data)
+    def perform(self) -> WithRequest:
+        return topics.edit_topic(actor=self.actor, topic=self.target, **self.cleaned_data)
+
+
+class ExpandForm(ForDevelopers):
+    title = submit = _("Add partitions")
+    action = Action.EXPAND
+    partitions = forms.IntegerField(label=_("Partitions in all"))
+
+    @classmethod
+    def applies(cls, target: Topic) -> bool:
+        return target.is_usable and not target.ordered
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.start_from_target()
+
+    def consequences(self) -> list[str]:
+        warning = _(
+            "Keys will move: a key's new records may land in another partition than its old ones, out of order."
+        )
+        return [str(warning), str(_("Partitions can never be taken away again."))]
+
+    def perform(self) -> WithRequest:
+        done = topics.expand_topic(actor=self.actor, topic=self.target, **self.cleaned_data)
+        return self.announce(done, _("The partitions are being added."))
+
+
+class HandoverForm(ForOwners):
+    title = submit = _("Hand over")
+    intro = _("An owner of the other workspace has to agree. The topic keeps its name, records and settings.")
+    workspace = forms.CharField(label=_("The other workspace's ID"), max_length=100)
+    reason = reason_field()
+
+    def consequences(self) -> list[str]:
+        lines = [_("The right of %s on it ends.") % self.target.workspace]
+        if beyond := topics.deletion_impact(self.target):
+            lines.append(_("If it goes to another organization: %s") % " ".join(beyond))
+        return lines
+
+    def perform(self) -> object:
+        done = topics.offer_topic(actor=self.actor, topic=self.target, **self.cleaned_data)
+        return self.announce(done, _("Handed over."))
 
 
 class DeleteForm(ForOwners):
     title = submit = _("Delete topic")
-    done = _("The topic is being deleted.")
+    action = Action.DELETE
     danger = True
     confirm = forms.CharField(label=_("Type the topic's name to confirm"), max_length=300)
 
@@ -126,97 +138,13 @@ class DeleteForm(ForOwners):
         return target.state in (Topic.State.CREATING, Topic.State.ACTIVE, Topic.State.FAILED)
 
     def prepare(self) -> None:
+        super().prepare()
         self.initial = {}  # a link must not be able to fill the confirmation in
 
     def consequences(self) -> list[str]:
         loss = _("All of its records are lost for good.") if self.target.kafka_id else _("It holds no records.")
         return [str(loss), *topics.deletion_impact(self.target)]
 
-    def perform(self) -> Topic:
-        return topics.delete_topic(actor=self.actor, topic=self.target, **self.cleaned_data)
-
-
-class _ConfigForm(ForDevelopers):
-    """One key at a time, so that saving can never turn an inherited value into an override."""
-
-    key = forms.CharField(label=_("Key"), max_length=200)
-
-    def next_url(self) -> str:
-        return f"{self.target.get_absolute_url()}config/"
-
-    def change(self, value: str | None) -> None:
-        try:
-            config.change_config(actor=self.actor, topic=self.target, changes={self.cleaned_data["key"]: value})
-        except forms.ValidationError as error:
-            raise forms.ValidationError({"value": error.messages}) from None
-
-
-class SetConfigForm(_ConfigForm):
-    title = _("Set a value")
-    value = forms.CharField(label=_("Value"), max_length=1000)
-
-    def prepare(self) -> None:
-        name = self.data.get("key") or self.initial.get("key", "")
-        self.initial["value"] = self.target.config.get(name, "")
-        if key := config_keys.KEYS.get(name):
-            self.fields["key"].widget.attrs["readonly"] = True
-            self.fields["value"].help_text = f"{key.help} {' | '.join(key.choices)}"
-
-    def perform(self) -> None:
-        self.change(self.cleaned_data["value"])
-
-
-class UnsetConfigForm(_ConfigForm):
-    title = submit = _("Remove override")
-    intro = _("The cluster's value applies from then on.")
-
-    def perform(self) -> None:
-        self.change(None)
-
-
-class _DriftForm(OperationForm[Topic]):
-    @classmethod
-    def permitted(cls, actor: User, target: Topic) -> bool:
-        return config.may_settle(actor, target)
-
-    @classmethod
-    def applies(cls, target: Topic) -> bool:
-        return target.missing or bool(target.drift)
-
-    def changes(self, wording: Any) -> list[str]:
-        unset = _("(no override)")
-        return [
-            wording % {"key": key, "found": unset if found is None else found, "ours": self.target.config[key]}
-            for key, found in self.target.drift.items()
-        ]
-
-
-class AcceptDriftForm(_DriftForm):
-    title = submit = _("Accept the change")
-
-    def consequences(self) -> list[str]:
-        if self.target.missing:
-            return [str(_("The portal records the topic as deleted.")), *topics.deletion_impact(self.target)]
-        return self.changes(_("%(key)s stays %(found)s."))
-
-    def perform(self) -> Topic:
-        return config.accept_drift(actor=self.actor, topic=self.target)
-
-
-class RevertDriftForm(_DriftForm):
-    title = submit = _("Revert the change")
-
-    def consequences(self) -> list[str]:
-        if self.target.missing:
-            return [str(_("The topic is created again, empty, with the same settings and the same access."))]
-        warning = _("Going back to a shorter retention, or to another cleanup policy, deletes records.")
-        return [*self.changes(_("%(key)s goes from %(found)s back to %(ours)s.")), str(warning)]
-
-    def perform(self) -> Topic:
-        return config.revert_drift(actor=self.actor, topic=self.target)
-
-
-DRIFT_OPERATIONS: dict[str, type[OperationForm[Topic]]] = {
-    "accept-drift": AcceptDriftForm,
-    "revert-drift": RevertDriftForm,
-}
+    def perform(self) -> WithRequest:
+        done = topics.delete_topic(actor=self.actor, topic=self.target, **self.cleaned_data)
+        return self.announce(done, _("The topic is being deleted."))

@@ -10,6 +10,7 @@ from topics.kafka.errors import KafkaError, Problem, UnavailableError, check
 from topics.kafka.values import ClusterFacts, NewTopic, Operation
 from topics.kafka.wire import Wire
 
+_CIDR_METADATA_VERSION = 33
 _CLUSTER_RIGHTS = (Operation.ALTER, Operation.ALTER_CONFIGS)
 
 
@@ -19,7 +20,16 @@ def describe(wire: Wire) -> ClusterFacts:
     outcome = topics.create(wire, [probe], dry_run=True)[probe.name]
     # A broker's own topic policy may refuse the probe, and then the default stays unknown.
     replicas = 0 if isinstance(outcome, KafkaError) else max(outcome.replicas, 0)
-    return ClusterFacts(metadata.cluster_id, len(metadata.brokers), replicas)
+    return ClusterFacts(metadata.cluster_id, len(metadata.brokers), replicas, matches_cidr(wire))
+
+
+def matches_cidr(wire: Wire) -> bool:
+    """Older clusters accept an ACL for a range of addresses, and never match it."""
+    response = wire.ask(
+        ApiVersionsRequest, client_software_name="topicmarket", client_software_version="1", min_version=3
+    )
+    levels = {feature.name: feature.max_version_level for feature in response.finalized_features or ()}
+    return bool(levels.get("metadata.version", 0) >= _CIDR_METADATA_VERSION)
 
 
 def examine(wire: Wire) -> ClusterFacts:

@@ -1,14 +1,16 @@
 """Topic configuration. Writes are incremental, so keys that aren't named stay as they are."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 from kafka.protocol.admin import DescribeConfigsRequest, IncrementalAlterConfigsRequest
 
-from topics.kafka.errors import KafkaError, error_for
+from topics.kafka.errors import KafkaError, check, error_for
 from topics.kafka.values import Setting
 from topics.kafka.wire import Wire
 
-_TOPIC = 2
+_TOPIC, _BROKER = 2, 4
+_UNIT_MS = {"log.retention.ms": 1, "log.retention.minutes": 60_000, "log.retention.hours": 3_600_000}
 _SET, _DELETE = 0, 1
 _SOURCES = {1: "topic", 2: "broker", 3: "cluster", 4: "broker"}
 
@@ -22,7 +24,7 @@ def read(wire: Wire, keys_by_topic: Mapping[str, Collection[str] | None]) -> dic
     return {
         result.resource_name: error_for(result.error_code, result.error_message)
         if result.error_code
-        else {c.name: Setting(c.value, _SOURCES.get(c.config_source, "default")) for c in result.configs}
+        else _settings(result)
         for result in response.results
     }
 
@@ -43,6 +45,33 @@ def alter(
         for result in response.responses
         if result.error_code
     }
+
+
+def inherited_retention(wire: Wire) -> int | None:
+    """In milliseconds, what a topic has without an override; -1 for no limit."""
+    node = wire.metadata().brokers[0].node_id
+    settings = read_broker(wire, node, _UNIT_MS)
+    values = (int(value) * unit for key, unit in _UNIT_MS.items() if (value := settings[key].value) is not None)
+    return next((max(value, -1) for value in values), None)
+
+
+def read_broker(wire: Wire, node: int, keys: Collection[str]) -> dict[str, Setting]:
+    resources = [(_BROKER, str(node), list(keys))]
+    (result,) = wire.ask_node(node, DescribeConfigsRequest, resources=resources, include_synonyms=False).results
+    check(result.error_code, result.error_message)
+    return _settings(result)
+
+
+def _settings(result: Any) -> dict[str, Setting]:
+    return {each.name: Setting(each.value, _SOURCES.get(each.config_source, "default")) for each in result.configs}
+
+
+def may_allow_everyone(wire: Wire) -> bool:
+    """Whether a broker sets `allow.everyone.if.no.acl.found`. Kafka doesn't tell to what."""
+    node = wire.metadata().brokers[0].node_id
+    resources = [(_BROKER, str(node), ["allow.everyone.if.no.acl.found"])]
+    (result,) = wire.ask_node(node, DescribeConfigsRequest, resources=resources, include_synonyms=False).results
+    return bool(result.error_code or result.configs)
 
 
 def overrides(settings: Mapping[str, Setting]) -> dict[str, str]:

@@ -17,6 +17,7 @@ class Problem(StrEnum):
     BAD_LOGIN = "bad_login"
     WRONG_CLUSTER = "wrong_cluster"
     BAD_ADVERTISED = "bad_advertised"
+    READ_ONLY = "read_only"
     BUSY = "busy"
     NO_AUTHORIZER = "no_authorizer"
     NOT_ALLOWED = "not_allowed"

@@ -1,11 +1,11 @@
 """Creating, reading and deleting topics."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
 from kafka import errors
-from kafka.protocol.admin import CreateTopicsRequest, DeleteTopicsRequest
+from kafka.protocol.admin import CreatePartitionsRequest, CreateTopicsRequest, DeleteTopicsRequest
 from kafka.protocol.metadata import MetadataRequest
 
 from topics.kafka.errors import KafkaError, error_for
@@ -19,6 +19,12 @@ _TIMEOUT_MS = 8000
 def read(wire: Wire, names: Collection[str]) -> dict[str, Sighting]:
     """By name, because a listing silently leaves out the topics that the portal may not see."""
     return _parse(wire.ask(MetadataRequest, **_query(names))) if names else {}
+
+
+def read_all(wire: Wire) -> dict[str, TopicFacts]:
+    """Without Kafka's own. A topic that isn't here may still exist: only `read` can say that it doesn't."""
+    found = _parse(wire.ask(MetadataRequest, topics=None, allow_auto_topic_creation=False))
+    return {name: seen for name, seen in found.items() if isinstance(seen, TopicFacts) and not name.startswith("__")}
 
 
 def read_everywhere(wire: Wire, names: Collection[str]) -> list[dict[str, Sighting]]:
@@ -44,6 +50,16 @@ def create(wire: Wire, topics: Sequence[NewTopic], *, dry_run: bool = False) -> 
         else TopicFacts(result.topic_id, result.num_partitions, result.replication_factor)
         for result in response.topics
     }
+
+
+def expand(wire: Wire, counts: Mapping[str, int]) -> dict[str, KafkaError]:
+    """To these partition counts. Gives the failures."""
+    if not counts:
+        return {}
+    entry = CreatePartitionsRequest.CreatePartitionsTopic
+    entries = [entry(name=name, count=count, assignments=None) for name, count in counts.items()]
+    response = wire.ask_controller(CreatePartitionsRequest, topics=entries, timeout_ms=_TIMEOUT_MS, validate_only=False)
+    return {each.name: error_for(each.error_code, each.error_message) for each in response.results if each.error_code}
 
 
 def delete(wire: Wire, ids: Collection[UUID]) -> dict[UUID, KafkaError]:

@@ -11,11 +11,12 @@ from uuid import UUID
 class Login:
     addresses: tuple[str, ...]
     tls: bool
-    mechanism: str
+    mechanism: str  # empty for a client certificate, which `password` then holds in PEM form, with its key
     username: str
     password: str = field(repr=False)
     ca_certificate: str = field(default="", repr=False)
     cluster_id: str = ""  # when set, a broker of any other cluster is refused
+    read_only: bool = False
 
 
 class Resource(IntEnum):
@@ -91,3 +92,4 @@ class ClusterFacts(NamedTuple):
     id: str
     brokers: int
     default_replicas: int
+    matches_cidr: bool

@@ -7,6 +7,7 @@ All use of kafka-python's internals is in this file.
 
 import socket
 import ssl
+import tempfile
 import time
 from collections.abc import Callable, Coroutine, Iterable
 from functools import cached_property, partial
@@ -33,6 +34,17 @@ _PROBLEMS: list[tuple[Any, Problem]] = [
     (errors.IllegalSaslStateError, Problem.NO_SASL),
     ((errors.KafkaTimeoutError, errors.RequestTimedOutError), Problem.TIMEOUT),
 ]
+
+_READS = (
+    "ApiVersions",
+    "Describe",
+    "Fetch",
+    "FindCoordinator",
+    "List",
+    "Metadata",
+    "OffsetFetch",
+    "ConsumerGroupDescribe",
+)
 
 _bare_metadata = partial(MetadataRequest, topics=[], allow_auto_topic_creation=False)
 
@@ -90,6 +102,13 @@ class Wire:
         preferred = [self._brokers[controller]] if controller in self._brokers else []
         return self._ask_first(preferred, partial(request, **fields))
 
+    def ask_node(self, node: int, request: Callable[..., Any], /, **fields: Any) -> Any:
+        """One that the last `metadata` named."""
+        (outcome,) = self._exchange([self._brokers[node]], partial(request, **fields)).values()
+        if isinstance(outcome, UnavailableError):
+            raise outcome
+        return outcome
+
     def ask_each(self, request: Callable[..., Any], /, **fields: Any) -> dict[str, Any]:
         """Ask every broker at once. Gives each address its response, or an `UnavailableError`."""
         self.metadata()
@@ -123,6 +142,8 @@ class Wire:
         raise min(failures, key=lambda failure: failure.problem == Problem.NO_CONNECTION)
 
     def _exchange(self, addresses: Iterable[str], build: Callable[[], Any]) -> dict[str, Any]:
+        if self.login.read_only and not _only_reads(build()):
+            raise UnavailableError(Problem.READ_ONLY)
         for _ in range(2):  # notice, then forget, connections that were closed while idle
             self._net.poll(timeout_ms=0)
         self._connections = {address: c for address, c in self._connections.items() if not c.closed}
@@ -163,8 +184,8 @@ class Wire:
             node_id=address,
             client_id="topicmarket",
             receive_message_max_bytes=256_000_000,
-            security_protocol="SASL_SSL" if self.login.tls else "SASL_PLAINTEXT",
-            sasl_mechanism=self.login.mechanism,
+            security_protocol="SSL" if not self.login.mechanism else "SASL_SSL" if self.login.tls else "SASL_PLAINTEXT",
+            sasl_mechanism=self.login.mechanism or None,
             sasl_plain_username=self.login.username,
             sasl_plain_password=self.login.password,
         )
@@ -196,11 +217,21 @@ class Wire:
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
-        return ssl.create_default_context(cadata=self.login.ca_certificate or None)
+        context = ssl.create_default_context(cadata=self.login.ca_certificate or None)
+        if not self.login.mechanism:
+            with tempfile.NamedTemporaryFile("w") as identity:  # the ssl module takes one only from a file
+                identity.write(self.login.password)
+                identity.flush()
+                context.load_cert_chain(identity.name, password="")
+        return context
 
     def _drop(self, address: str) -> None:
         if connection := self._connections.pop(address, None):
             connection.close()
+
+
+def _only_reads(request: Any) -> bool:
+    return type(request).__name__.startswith(_READS) or bool(getattr(request, "validate_only", False))
 
 
 def _unavailable(address: str, error: Exception) -> UnavailableError:

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -7,11 +8,48 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('approvals', '0002_initial'),
         ('topics', '0001_initial'),
         ('workspaces', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.AddField(
+            model_name='adoption',
+            name='actor',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='platform admin'),
+        ),
+        migrations.AddField(
+            model_name='applicationprefix',
+            name='request',
+            field=models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='prefix', to='approvals.request'),
+        ),
+        migrations.AddField(
+            model_name='applicationprefix',
+            name='workspace',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='prefixes', to='workspaces.workspace', verbose_name='workspace'),
+        ),
+        migrations.AddField(
+            model_name='cluster',
+            name='organizations',
+            field=models.ManyToManyField(blank=True, related_name='+', to='workspaces.organization', verbose_name='organizations'),
+        ),
+        migrations.AddField(
+            model_name='applicationprefix',
+            name='cluster',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='prefixes', to='topics.cluster', verbose_name='cluster'),
+        ),
+        migrations.AddField(
+            model_name='adoption',
+            name='cluster',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='adoptions', to='topics.cluster', verbose_name='cluster'),
+        ),
+        migrations.AddField(
+            model_name='credential',
+            name='cluster',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='credentials', to='topics.cluster', verbose_name='cluster'),
+        ),
         migrations.AddField(
             model_name='credential',
             name='workspace',
@@ -33,14 +71,59 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='grants', to='workspaces.workspace', verbose_name='workspace'),
         ),
         migrations.AddField(
+            model_name='groupclaim',
+            name='cluster',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='group_claims', to='topics.cluster'),
+        ),
+        migrations.AddField(
+            model_name='groupclaim',
+            name='workspace',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='group_claims', to='workspaces.workspace'),
+        ),
+        migrations.AddField(
+            model_name='proposal',
+            name='party',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='proposals', to='workspaces.workspace'),
+        ),
+        migrations.AddField(
+            model_name='proposal',
+            name='request',
+            field=models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='proposal', to='approvals.request'),
+        ),
+        migrations.AddField(
+            model_name='quota',
+            name='cluster',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='quotas', to='topics.cluster'),
+        ),
+        migrations.AddField(
+            model_name='quota',
+            name='workspace',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='quotas', to='workspaces.workspace'),
+        ),
+        migrations.AddField(
+            model_name='topic',
+            name='adoption',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='topics', to='topics.adoption'),
+        ),
+        migrations.AddField(
             model_name='topic',
             name='cluster',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='topics', to='topics.cluster', verbose_name='cluster'),
         ),
         migrations.AddField(
             model_name='topic',
+            name='owners',
+            field=models.ManyToManyField(blank=True, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='owners'),
+        ),
+        migrations.AddField(
+            model_name='topic',
             name='workspace',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='topics', to='workspaces.workspace', verbose_name='workspace'),
+        ),
+        migrations.AddField(
+            model_name='proposal',
+            name='topic',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='proposals', to='topics.topic'),
         ),
         migrations.AddField(
             model_name='grant',
@@ -58,6 +141,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='endpoint',
             constraint=models.UniqueConstraint(fields=('cluster', 'slug'), name='one_endpoint_per_name'),
+        ),
+        migrations.AddConstraint(
+            model_name='groupclaim',
+            constraint=models.UniqueConstraint(fields=('cluster', 'name'), name='one_owner_per_group'),
+        ),
+        migrations.AddConstraint(
+            model_name='quota',
+            constraint=models.UniqueConstraint(fields=('cluster', 'workspace'), name='one_quota_per_workspace'),
         ),
         migrations.AddIndex(
             model_name='topic',

@@ -1,18 +1,29 @@
-from topics.models.cluster import Cluster, Endpoint, Mechanism, Protocol
+from topics.models.adoption import Adoption
+from topics.models.claims import ApplicationPrefix, GroupClaim, Quota
+from topics.models.cluster import Action, Cluster, Endpoint, Mechanism, Protocol
 from topics.models.credential import Credential
-from topics.models.grant import Grant, Permission
+from topics.models.grant import Grant, Permission, Terms
+from topics.models.proposal import Proposal, WithRequest
 from topics.models.synced import Sync, Synced
 from topics.models.topic import Topic
 
 __all__ = [
+    "Action",
+    "Adoption",
+    "ApplicationPrefix",
     "Cluster",
     "Credential",
     "Endpoint",
     "Grant",
+    "GroupClaim",
     "Mechanism",
     "Permission",
+    "Proposal",
     "Protocol",
+    "Quota",
     "Sync",
     "Synced",
+    "Terms",
     "Topic",
+    "WithRequest",
 ]

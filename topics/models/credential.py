@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from typing import Self
+
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -18,6 +20,9 @@ class CredentialQuerySet(SyncedQuerySet["Credential"]):
     def administered_by(self, user: User) -> models.Q:
         return managed(user, "workspace")
 
+    def current(self) -> Self:
+        return self.exclude(state__in=[Credential.State.RETIRING, Credential.State.RETIRED])
+
 
 class Credential(Synced):
     """A Kafka principal of one workspace on one cluster."""
@@ -26,11 +31,23 @@ class Credential(Synced):
         NEW = "new", _("Being created")
         READY = "ready", _("Ready")
         REFUSED = "refused", _("Refused")
+        RETIRING = "retiring", _("Being retired")
+        RETIRED = "retired", _("Retired")
+
+    class Origin(models.TextChoices):
+        PORTAL = "portal", _("Made by the portal")
+        ADOPTED = "adopted", _("Adopted")
+        EXTERNAL = "external", _("Made elsewhere")
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="credentials", verbose_name=_("workspace"))
     cluster = models.ForeignKey(Cluster, models.PROTECT, related_name="credentials", verbose_name=_("cluster"))
     username = models.CharField(_("Kafka user"), max_length=255)
-    sealed_password = models.TextField(editable=False)
+    origin = models.CharField(_("origin"), max_length=16, choices=Origin, default=Origin.PORTAL)
+    sealed_password = models.TextField(editable=False, blank=True)  # only of one that the portal made
+    retire_at = models.DateTimeField(_("retires"), null=True, blank=True, db_index=True)
+    was_live = models.BooleanField(default=False)  # its ACLs were in place once, so it can be handed out
+    suspect = models.BooleanField(default=False)  # a sweep could not log in with it
+    quota = models.JSONField(default=dict, blank=True)  # the rates that the portal has written for it
     state = FSMField(_("state"), choices=State.choices, default=State.NEW)
     ledger = models.JSONField(default=list, blank=True, editable=False)  # see topics.sync.ledger
 
@@ -57,6 +74,16 @@ class Credential(Synced):
     @property
     def is_ready(self) -> bool:
         return self.state == self.State.READY
+
+    @property
+    def has_secret(self) -> bool:
+        return self.origin == self.Origin.PORTAL
+
+    @transition(state, [State.NEW, State.READY, State.REFUSED], State.RETIRING)
+    def start_retiring(self) -> None: ...
+
+    @transition(state, State.RETIRING, State.RETIRED)
+    def finish_retiring(self) -> None: ...
 
     @transition(state, State.NEW, State.READY)
     def prove(self) -> None: ...

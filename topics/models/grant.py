@@ -1,15 +1,16 @@
 from __future__ import annotations
 
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from topics import ip_lists
 from topics.models.cluster import Cluster
 from topics.models.synced import Synced, SyncedQuerySet
-from topics.models.topic import Topic
+from topics.models.topic import USABLE, Topic
 from workspaces.models import AuditScope, User, Workspace
 from workspaces.models.workspace import managed, overseen
 
@@ -31,6 +32,25 @@ class Permission(models.TextChoices):
         return self in (Permission.BOTH, other)
 
 
+class Terms(NamedTuple):
+    """What a grant allows, or what a request for one asks."""
+
+    permission: str
+    ips: list[str]
+    groups: list[str]
+
+    @classmethod
+    def of(cls, row: Any) -> Terms:
+        return cls(row.permission, row.ips, row.groups)
+
+    def covers(self, other: Terms) -> bool:
+        return (
+            Permission(self.permission).covers(other.permission)
+            and ip_lists.covers(self.ips, other.ips)
+            and set(other.groups) <= set(self.groups)
+        )
+
+
 class GrantQuerySet(SyncedQuerySet["Grant"]):
     def visible_to(self, user: User) -> Q:
         return overseen(user, "workspace") | overseen(user, "topic__workspace")
@@ -41,13 +61,13 @@ class GrantQuerySet(SyncedQuerySet["Grant"]):
     def standing(self) -> Self:
         return self.filter(ended_at=None)
 
-    def in_force(self) -> Self:
-        """Those that yield ACLs now."""
-        return self.standing().filter(topic__state=Topic.State.ACTIVE, topic__missing=False)
+    def in_force(self, *, ahead: bool = False) -> Self:
+        """Those that yield ACLs now, or with `ahead`, once their topics are created."""
+        return self.standing().filter(topic__state__in=USABLE if ahead else [Topic.State.ACTIVE], topic__missing=False)
 
     def worth_showing(self) -> Self:
-        """An ended grant stays in view until Kafka has confirmed its end."""
-        return self.exclude(ended_at__isnull=False, sync="live")
+        """An ended grant stays in view for as long as Kafka may still let its holder in."""
+        return self.exclude(ended_at__isnull=False, sync="live", still_allowed_by=[])
 
 
 class Grant(Synced):
@@ -63,6 +83,10 @@ class Grant(Synced):
     cluster = models.ForeignKey(Cluster, models.PROTECT, related_name="grants")  # the topic's
     kind = models.CharField(_("kind"), max_length=16, choices=Kind)
     permission = models.CharField(_("permission"), max_length=8, choices=Permission)
+    ips = models.JSONField(_("IP list"), default=list, blank=True)
+    groups = models.JSONField(_("named consumer groups"), default=list, blank=True)
+    # After its end: ACLs that the portal doesn't manage, and that let the workspace in all the same.
+    still_allowed_by = models.JSONField(_("still allowed by"), default=list, blank=True)
     ended_at = models.DateTimeField(_("ended"), null=True, blank=True)
 
     objects = GrantQuerySet.as_manager()

@@ -63,10 +63,17 @@ class Topic(Synced):
     partitions = models.PositiveIntegerField(_("partitions"))
     replicas = models.PositiveIntegerField(_("replicas"))
     config = models.JSONField(_("configuration"), default=dict, blank=True)  # the keys that the portal manages
+    ordered = models.BooleanField(_("ordered"), default=False)  # one partition, for good
+    daily_volume = models.CharField(_("daily volume"), max_length=100, blank=True)
+    peak_rate = models.CharField(_("peak rate"), max_length=100, blank=True)
+    # The members who decide its access requests, besides the workspace's owners.
+    owners = models.ManyToManyField(User, blank=True, related_name="+", verbose_name=_("owners"))
+    adoption = models.ForeignKey("Adoption", models.SET_NULL, null=True, blank=True, related_name="topics")
 
     kafka_id = models.UUIDField(_("Kafka topic ID"), null=True, blank=True)
     marker = models.PositiveIntegerField(default=_marker, editable=False)  # see topics.sync.creation
     unwritten = models.JSONField(default=list, blank=True)  # the config keys that a person changed here
+    expanding = models.BooleanField(default=False)  # `partitions` is more than Kafka has
     drift = models.JSONField(default=dict, blank=True)  # managed keys that were changed by hand, as found
     missing = models.BooleanField(default=False)  # Kafka no longer has a topic with this ID
 
@@ -125,6 +132,12 @@ class Topic(Synced):
         if self.workspace.is_overseen_by(user):
             return True
         return self.grants.filter(workspace__in=user.rights.ids(Right.VIEW), ended_at=None).exists()
+
+    @transition(state, State.REQUESTED, State.CREATING)
+    def approve(self) -> None: ...
+
+    @transition(state, State.REQUESTED, State.REJECTED)
+    def reject(self) -> None: ...
 
     @transition(state, State.CREATING, State.ACTIVE)
     def activate(self) -> None: ...

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.utils.translation import gettext as _
 
 from topics.kafka import configs
 from topics.kafka.errors import KafkaError, Problem
 from topics.kafka.values import Setting
-from topics.models import Topic
-from topics.services import rules
+from topics.models import Action, Topic, WithRequest
+from topics.services import proposals, rules
 from topics.services.grants import require_usable
 from topics.services.reading import if_reachable, reading
 from topics.services.topics import start_deleting
@@ -38,7 +38,7 @@ def describe_config(*, actor: User, topic: Topic) -> dict[str, Setting]:
     return dict(sorted((found | {key: Setting(topic.config.get(key), "pending") for key in waiting}).items()))
 
 
-def change_config(*, actor: User, topic: Topic, changes: Mapping[str, object]) -> Topic:
+def change_config(*, actor: User, topic: Topic, changes: Mapping[str, object], reason: str = "") -> WithRequest:
     """Only the keys given are written. None removes an override."""
     topic = _developed(actor, topic)
     parsed = rules.parse_config(topic.cluster, topic.replicas, changes)
@@ -47,21 +47,41 @@ def change_config(*, actor: User, topic: Topic, changes: Mapping[str, object]) -
         for error in (failures or {}).values():
             if error.problem in (Problem.BAD_CONFIG, Problem.REFUSED):
                 raise invalid(next((key for key in parsed if key in error.detail), "config"), explain(error))
-    return _save_config(actor=actor, topic=topic, changes=parsed)
+        _check_inherited_retention(topic, parsed)
+    return _save_config(actor=actor, topic=topic, changes=parsed, reason=reason)
+
+
+def _check_inherited_retention(topic: Topic, changes: Mapping[str, str | None]) -> None:
+    """Else removing the override would be a way round the cluster's range."""
+    after = topic.config | changes
+    if changes.keys() & {"retention.ms", "cleanup.policy"} and not after.get("retention.ms"):
+        inherited = if_reachable(topic.cluster, configs.inherited_retention)
+        if inherited is not None and after.get("cleanup.policy") != "compact":
+            try:
+                rules.check_retention(topic.cluster, inherited)
+            except ValidationError as error:
+                raise invalid(
+                    "retention.ms", _("The broker's own value is outside policy. %s") % error.messages[0]
+                ) from None
 
 
 @operation
-def _save_config(*, actor: User, topic: Topic, changes: dict[str, str | None]) -> Topic:
+def _save_config(*, actor: User, topic: Topic, changes: dict[str, str | None], reason: str) -> WithRequest:
     topic = _developed(actor, topic)
+    if Action.CONFIGURE in topic.cluster.needs_approval and _news(topic, changes):
+        return WithRequest(topic, proposals.propose(actor, Action.CONFIGURE, topic, _news(topic, changes), reason))
     write_config(actor, topic, changes)
-    return topic
+    return WithRequest(topic, None)
+
+
+def _news(topic: Topic, changes: Mapping[str, str | None]) -> dict[str, str | None]:
+    same = {key for key, value in changes.items() if value is not None and topic.config.get(key) == value}
+    return {key: value for key, value in changes.items() if key not in same or key in topic.drift}
 
 
 def write_config(actor: User, topic: Topic, changes: Mapping[str, str | None]) -> None:
     """For a service that has authorized the actor and checked the values."""
-    same = {key for key, value in changes.items() if value is not None and topic.config.get(key) == value}
-    changes = {key: value for key, value in changes.items() if key not in same or key in topic.drift}
-    if not changes:
+    if not (changes := _news(topic, changes)):
         return
     before = {key: topic.drift.get(key, topic.config.get(key)) for key in changes}
     topic.change(

@@ -2,18 +2,23 @@
 
 from collections.abc import Mapping
 
-from topics.snippets.client import Client
+from topics.snippets.client import IDENTITY_FILE, Client
 
 
 def librdkafka_settings(client: Client) -> dict[str, object]:
     settings: dict[str, object] = {
         "bootstrap.servers": client.servers,
         "security.protocol": client.protocol,
-        "sasl.mechanism": client.mechanism,
-        "sasl.username": client.username,
-        "sasl.password": client.password,
         "message.max.bytes": client.message_bytes,
     }
+    if client.mechanism:
+        settings |= {
+            "sasl.mechanism": client.mechanism,
+            "sasl.username": client.username,
+            "sasl.password": client.password,
+        }
+    else:
+        settings |= {"ssl.certificate.location": IDENTITY_FILE, "ssl.key.location": IDENTITY_FILE}
     return settings | ({"ssl.ca.pem": client.ca_certificate} if client.ca_certificate else {})
 
 
@@ -52,17 +57,15 @@ consumer.close()
 
 def kafka_python(client: Client) -> str:
     names = ", ".join(["KafkaConsumer"] * client.consumes + ["KafkaProducer"] * client.produces)
-    settings = {
-        "bootstrap_servers": client.servers,
-        "security_protocol": client.protocol,
-        "sasl_mechanism": client.mechanism,
-        "sasl_plain_username": client.username,
-        "sasl_plain_password": client.password,
-    }
+    settings = {"bootstrap_servers": client.servers, "security_protocol": client.protocol}
+    if client.mechanism:
+        account = {"sasl_plain_username": client.username, "sasl_plain_password": client.password}
+        settings |= {"sasl_mechanism": client.mechanism, **account}
     program = f"from kafka import {names}\n\n{_settings(settings)}"
-    if client.ca_certificate:
-        trust = f"settings['ssl_context'] = ssl.create_default_context(cadata={client.ca_certificate!r})\n"
-        program = f"import ssl\n\n{program}{trust}"
+    if client.protocol.endswith("SSL"):
+        trust = f"settings['ssl_context'] = ssl.create_default_context(cadata={client.ca_certificate or None!r})\n"
+        identity = "" if client.mechanism else f"settings['ssl_context'].load_cert_chain({IDENTITY_FILE!r})\n"
+        program = f"import ssl\n\n{program}{trust}{identity}"
     if client.produces:
         program += f"""
 producer = KafkaProducer(**settings, max_request_size={client.message_bytes})

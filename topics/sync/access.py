@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from topics.kafka import acls
@@ -11,7 +13,8 @@ from topics.kafka.values import Acl, AclView, Resource
 from topics.kafka.wire import Wire
 from topics.models import Cluster, Credential, Grant, Sync, Topic
 from topics.sync import ledger as ledgers
-from topics.sync.desired import desired_acls
+from topics.sync import loopholes, names
+from topics.sync.desired import Names, desired_acls, load_names
 from topics.sync.plan import Plan, plan
 from topics.sync.verdicts import LIVE, WAITING, Stamp, Verdict, conclude, read_until, verdict_for
 from workspaces.writes import exclusive, record
@@ -19,30 +22,67 @@ from workspaces.writes import exclusive, record
 Faults = dict[Acl, KafkaError]
 
 
-def align(wire: Wire, cluster: Cluster, grants: Sequence[Stamp], working: Sequence[Stamp]) -> None:
-    """For the workspaces of these pending grants, and of these pending credentials that are known to work."""
+class Standing(NamedTuple):
+    """What the grants of one workspace are judged by."""
+
+    credentials: list[Credential]
+    faults: Faults
+    unchecked: dict[str, Verdict]  # named groups that aren't known to be free
+
+
+def align(wire: Wire, cluster: Cluster, grants: Sequence[Stamp], working: Sequence[Stamp]) -> list[Stamp]:
+    """For the workspaces of these pending grants and credentials. Gives the credentials whose ACLs are right."""
     workspace_ids = {stamp.workspace_id for stamp in (*grants, *working)}
-    credentials = list(
-        Credential.objects.filter(cluster=cluster, workspace__in=workspace_ids).select_related("workspace")
-    )
-    ready = [credential for credential in credentials if credential.is_ready]
-    faults = _reconcile(wire, cluster, ready) if ready else {}
-    owners = {credential.principal: credential.workspace_id for credential in ready}
-    by_workspace: dict[int, Faults] = defaultdict(dict)
+    credentials, held, unchecked = _load(wire, cluster, workspace_ids)
+    with_acls = [each for each in credentials if each.is_ready or each.ledger]
+    faults, seen = _reconcile(wire, cluster, with_acls, held) if with_acls else ({}, frozenset())
+    standings: dict[int, Standing] = defaultdict(lambda: Standing([], {}, unchecked))
+    owners = {credential.principal: credential.workspace_id for credential in credentials}
+    for credential in credentials:
+        standings[credential.workspace_id].credentials.append(credential)
     for acl, error in faults.items():
-        by_workspace[owners[acl.principal]][acl] = error
-    with exclusive():
-        conclude(Grant, _grant_verdicts(grants, credentials, by_workspace))
-        conclude(Credential, {stamp: _verdict(by_workspace[stamp.workspace_id].values()) for stamp in working})
+        standings[owners[acl.principal]].faults[acl] = error
+    rows = Grant.objects.select_related("topic").defer("topic__config").in_bulk([stamp.pk for stamp in grants])
+    loopholes.note(wire, cluster, list(rows.values()), credentials, seen)
+    conclude(Grant, {stamp: _grant_verdict(rows[stamp.pk], standings[stamp.workspace_id]) for stamp in grants})
+    troubled = {
+        stamp: standings[stamp.workspace_id].faults for stamp in working if standings[stamp.workspace_id].faults
+    }
+    conclude(Credential, {stamp: _verdict(found.values()) for stamp, found in troubled.items()})
+    return [stamp for stamp in working if stamp not in troubled]
 
 
-def _reconcile(wire: Wire, cluster: Cluster, credentials: list[Credential]) -> Faults:
+def _load(wire: Wire, cluster: Cluster, workspace_ids: set[int]) -> tuple[list[Credential], Names, dict[str, Verdict]]:
+    on_cluster = Credential.objects.filter(cluster=cluster).select_related("workspace")
+    credentials = list(on_cluster.filter(workspace__in=workspace_ids))
+    held = load_names(cluster, credentials)
+    if not names.await_checking(held):
+        return credentials, held, {}
+    new = [claim for claim in held.claims if not claim.verified]
+    try:
+        reason = _("The consumer group “%s” already exists on the cluster. A platform admin can adopt it.")
+        unchecked = {name: Verdict(Sync.FAILED, reason % name) for name in names.check(wire, cluster, held)}
+    except KafkaError as error:  # it must not hold up a revocation
+        unchecked = dict.fromkeys((claim.name for claim in new), verdict_for(error))
+    # A workspace whose prefix covers a newly claimed group loses it in the same write that gives it away.
+    covering = Q(workspace__slug__in={claim.head for claim in new})
+    credentials = list(on_cluster.filter(Q(workspace__in=workspace_ids | {c.workspace_id for c in new}) | covering))
+    return credentials, load_names(cluster, credentials), unchecked
+
+
+def _reconcile(
+    wire: Wire, cluster: Cluster, credentials: list[Credential], held: Names
+) -> tuple[Faults, frozenset[Acl]]:
     """What changed is written without reading first: that is quicker, and no stale read can skip a write."""
-    desired = desired_acls(cluster, credentials)
+    desired = desired_acls(cluster, credentials, held)
     principals = {credential.principal for credential in credentials}
     ledger = ledgers.load(credentials)
-    changes = plan(desired, ledgers.believed(ledger), ledger.keys())
-    if changes:
+    if cluster.observe_only:
+        seen = acls.read(wire, principals)
+        return dict.fromkeys(
+            plan(desired, seen, ledger.keys()).acls, UnavailableError(Problem.READ_ONLY)
+        ), seen.anywhere
+    if changes := plan(desired, ledgers.believed(ledger), ledger.keys()):
         ledger |= dict.fromkeys(changes.acls, ledgers.IN_DOUBT)
         with exclusive():
             ledgers.save(credentials, ledger)
@@ -54,11 +94,12 @@ def _reconcile(wire: Wire, cluster: Cluster, credentials: list[Credential]) -> F
     with exclusive():
         ledgers.save(credentials, ledgers.settled(ledger, desired, unsettled))
         _audit_repairs(credentials, repairs.without(unsettled))
-    return {acl: faults.get(acl, UnavailableError(Problem.BUSY)) for acl in unsettled}
+    return {acl: faults.get(acl, UnavailableError(Problem.BUSY)) for acl in unsettled}, seen.anywhere
 
 
 def _write(wire: Wire, principals: Collection[str], changes: Plan) -> tuple[Faults, AclView]:
-    faults = acls.create(wire, changes.add) | acls.delete(wire, changes.remove)  # new ones first
+    denials_first = sorted(changes.add, key=lambda acl: acl.allow)
+    faults = acls.create(wire, denials_first) | acls.delete(wire, changes.remove)  # new ones before old ones go
     written = changes.without(faults)
     seen = read_until(
         lambda: acls.read(wire, principals),
@@ -71,30 +112,29 @@ def _audit_repairs(credentials: list[Credential], repairs: Plan) -> None:
     for credential in credentials if repairs else ():
         restored, removed = (sorted(str(a) for a in part if a.principal == credential.principal) for part in repairs)
         if restored or removed:
-            record(None, "credential.acls_repaired", credential, before={"acls": removed}, after={"acls": restored})
+            record(None, "credential.acls_repaired", credential, after={"restored": restored, "removed": removed})
 
 
-def _grant_verdicts(
-    stamps: Sequence[Stamp], credentials: list[Credential], faults: dict[int, Faults]
-) -> dict[Stamp, Verdict]:
-    grants = Grant.objects.select_related("topic").in_bulk([stamp.pk for stamp in stamps])
-    # Where a workspace has several credentials, a ready one speaks for it.
-    by_workspace = {each.workspace_id: each for each in sorted(credentials, key=lambda each: each.is_ready)}
-    return {
-        stamp: _grant_verdict(grants[stamp.pk], by_workspace[stamp.workspace_id], faults[stamp.workspace_id])
-        for stamp in stamps
-    }
-
-
-def _grant_verdict(grant: Grant, credential: Credential, faults: Faults) -> Verdict:
-    own = [error for acl, error in faults.items() if acl.resource != Resource.TOPIC or acl.name == grant.topic.name]
+def _grant_verdict(grant: Grant, standing: Standing) -> Verdict:
+    topic = grant.topic
+    own = [error for acl, error in standing.faults.items() if acl.resource != Resource.TOPIC or acl.name == topic.name]
     if own or grant.ended_at:
         return _verdict(own)
-    if credential.sync == Sync.FAILED and not credential.is_ready:
-        return Verdict(Sync.FAILED, _("The workspace has no credential. %s") % credential.sync_error)
-    if grant.topic.missing:
+    if not any(each.is_ready for each in standing.credentials):
+        return _without_credential(standing.credentials)
+    if topic.missing:
         return Verdict(Sync.FAILED, _("The topic is missing from Kafka."))
-    return LIVE if credential.is_ready and grant.topic.state == Topic.State.ACTIVE else WAITING
+    if unchecked := [standing.unchecked[name] for name in grant.groups if name in standing.unchecked]:
+        return unchecked[0]
+    return LIVE if topic.state == Topic.State.ACTIVE else WAITING
+
+
+def _without_credential(credentials: list[Credential]) -> Verdict:
+    if any(each.sync == Sync.PENDING and each.state == Credential.State.NEW for each in credentials):
+        return WAITING
+    reasons = [each.sync_error for each in credentials if each.sync_error]
+    reason = reasons[-1] if reasons else _("A platform admin has yet to record its principal on this cluster.")
+    return Verdict(Sync.FAILED, _("The workspace has no credential. %s") % reason)
 
 
 def _verdict(errors: Collection[KafkaError]) -> Verdict:

@@ -10,7 +10,7 @@ from topics.kafka.errors import KafkaError
 from topics.kafka.pool import borrow
 from topics.kafka.wire import Wire
 from topics.models import Cluster, Credential, Grant, Sync, Topic
-from topics.sync import access, creation, credentials, upkeep
+from topics.sync import access, creation, credentials, finishing, upkeep
 from topics.sync.health import note_health
 from topics.sync.locks import Job, try_lock
 from topics.sync.verdicts import Stamp, conclude, verdict_for
@@ -34,7 +34,7 @@ def pending(cluster_id: int) -> Work:
     """One statement, so that the rows of one transaction are seen together or not at all."""
     selects = [
         f"SELECT {index}, id, revision, workspace_id FROM {model._meta.db_table} "  # noqa: S608
-        "WHERE cluster_id = %s AND sync = %s"
+        "WHERE cluster_id = %s AND sync = %s" + " AND state <> 'requested'" * (model is Topic)
         for index, model in enumerate(MODELS)
     ]
     work = Work([], [], [])
@@ -76,15 +76,15 @@ def _round(wire: Wire, cluster: Cluster, work: Work) -> None:
         wire.metadata()
     working: set[int] = set()
     if work.credentials or work.topics:
-        with _step(wire, (Credential, work.credentials)):
-            working = credentials.establish(wire, work.credentials)
+        working = credentials.establish(wire, work.credentials)
         with _step(wire, (Topic, work.topics)):
             creation.create(wire, work.topics)
         work = work._replace(grants=pending(cluster.pk).grants)
     proven = [stamp for stamp in work.credentials if stamp.pk in working]
     if work.grants or proven:
         with _step(wire, (Grant, work.grants), (Credential, proven)):
-            access.align(wire, cluster, work.grants, proven)
+            if aligned := access.align(wire, cluster, work.grants, proven):
+                finishing.finish(wire, cluster, aligned)
     for finish in (upkeep.maintain, creation.delete) if work.topics else ():
         with _step(wire, (Topic, work.topics)):
             finish(wire, work.topics)

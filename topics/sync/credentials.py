@@ -3,24 +3,37 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from topics.kafka import acls, users
 from topics.kafka.cluster import group_names
 from topics.kafka.errors import KafkaError
 from topics.kafka.wire import Wire
-from topics.models import Credential, Sync
+from topics.models import Credential, GroupClaim, Sync
 from topics.models.sealing import unseal
 from topics.sync.verdicts import Stamp, Verdict, conclude, read_until, report_failure, stamp_of, verdict_for
 from workspaces.writes import advance, exclusive, record
 
 
 def establish(wire: Wire, stamps: Sequence[Stamp]) -> set[int]:
-    """Gives the IDs of the credentials that now work. They are live once their ACLs are."""
-    rows = Credential.objects.filter(pk__in=[stamp.pk for stamp in stamps]).select_related("workspace")
-    credentials = {row.username: row for row in rows if row.state != Credential.State.REFUSED}
+    """Gives the IDs of the credentials that need nothing more here. They are live once their ACLs are."""
+    rows = list(Credential.objects.filter(pk__in=[stamp.pk for stamp in stamps]).select_related("workspace"))
+    credentials = {
+        row.username: row for row in rows if row.state == Credential.State.NEW or (row.is_ready and row.suspect)
+    }
+    done = {row.pk for row in rows if row.username not in credentials and row.state != Credential.State.REFUSED}
     if not credentials:
-        return set()
+        return done
+    try:
+        return done | _make(wire, credentials)
+    except KafkaError as error:
+        wire.metadata()  # raises if the whole cluster is out of reach
+        _give_up(dict.fromkeys(credentials.values(), error))
+        return done
+
+
+def _make(wire: Wire, credentials: dict[str, Credential]) -> set[int]:
     shapes = {name: shape for view in users.read(wire, credentials) for name, shape in view.items()}
     intact = {name for name, each in credentials.items() if each.is_ready and _is_intact(wire, each, shapes)}
     new = [each for each in credentials.values() if not each.is_ready]
@@ -48,7 +61,13 @@ def _clashes(wire: Wire, new: list[Credential], existing: set[str]) -> list[tupl
     if not new:
         return []
     with_acls = {acl.principal for acl in acls.read(wire, {each.principal for each in new}).anywhere}
-    groups = group_names(wire)
+    on_cluster = {"cluster": new[0].cluster_id}
+    groups = group_names(wire) - set(
+        GroupClaim.objects.filter(**on_cluster, verified=True).values_list("name", flat=True)
+    )
+    # A workspace that had a credential before made the groups under its prefix itself.
+    established = Credential.objects.filter(Q(was_live=True) | Q(state=Credential.State.READY), **on_cluster)
+    veterans = set(established.values_list("workspace", flat=True))
     advice = _("A platform admin can adopt it; else use a workspace with another ID.")
     found = []
     for credential in new:
@@ -56,6 +75,8 @@ def _clashes(wire: Wire, new: list[Credential], existing: set[str]) -> list[tupl
         # One that takes our password is ours, from an attempt that was cut short.
         if (name in existing and not logs_in(wire, credential)) or credential.principal in with_acls:
             found.append((credential, _("The user “%s” already exists on this cluster.") % name + f" {advice}"))
+        elif credential.workspace_id in veterans:
+            continue
         elif group := min((group for group in groups if group.startswith(prefix)), default=None):
             clash = _("The consumer group “%s” already exists, and this workspace's prefix would cover it.")
             found.append((credential, f"{clash % group} {advice}"))
@@ -87,6 +108,8 @@ def _prove(wire: Wire, credential: Credential) -> bool:
         return True
     elif confined:
         with exclusive():
+            if not _is_unchanged(credential):
+                return False
             advance(None, "credential.proved", credential.prove)
             credential.workspace.grants.filter(cluster=credential.cluster_id, sync=Sync.FAILED).touch()
         return True
@@ -103,9 +126,14 @@ def _prove(wire: Wire, credential: Credential) -> bool:
 
 def _refuse(credential: Credential, reason: str) -> None:
     with exclusive():
-        changes = {"sync": Sync.FAILED, "sync_error": reason}
-        advance(None, "credential.refused", credential.refuse, changes=changes)
-        report_failure(credential, reason)
+        if _is_unchanged(credential):
+            advance(None, "credential.refused", credential.refuse, changes={"sync": Sync.FAILED, "sync_error": reason})
+            report_failure(credential, reason)
+
+
+def _is_unchanged(credential: Credential) -> bool:
+    """It may have been retired while Kafka was being asked."""
+    return Credential.objects.filter(pk=credential.pk, state=credential.state).exists()
 
 
 def _give_up(failures: dict[Credential, KafkaError]) -> None:

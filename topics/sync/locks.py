@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 class Job(IntEnum):
     APPLY = 7402
     SWEEP = 7403
+    ADOPT = 7404
 
 
 @contextmanager

@@ -1,9 +1,17 @@
 """What to change, as pure functions. Applying, the sweep and previews share them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
 from topics.kafka.values import Acl, AclView, Operation, Resource
+
+APPLICATION_OPERATIONS = (
+    Operation.CREATE,
+    Operation.READ,
+    Operation.WRITE,
+    Operation.DELETE,
+    Operation.DESCRIBE_CONFIGS,
+)
 
 
 class Right(NamedTuple):
@@ -12,6 +20,18 @@ class Right(NamedTuple):
     topic: str
     produce: bool
     consume: bool
+    hosts: tuple[str, ...] = ("*",)
+    groups: Collection[str] = ()
+
+
+class Holdings(NamedTuple):
+    """All that one workspace holds on one cluster."""
+
+    prefix: str
+    rights: list[Right]
+    groups: list[str]  # adopted groups, which go with any right to consume
+    ceded: list[str]  # groups under its prefix that belong to other workspaces
+    applications: list[str]
 
 
 class Plan(NamedTuple):
@@ -30,23 +50,47 @@ class Plan(NamedTuple):
         return Plan(self.add - left_out, self.remove - left_out)
 
 
-def acls_for(principal: str, prefix: str, rights: Iterable[Right]) -> frozenset[Acl]:
-    """All of a principal's ACLs, from all of its rights, so that ending one right can't disturb another."""
-    return frozenset(acl for right in rights for acl in _acls(principal, prefix, right))
+def acls_for(principal: str, holdings: Holdings) -> frozenset[Acl]:
+    """All of a principal's ACLs, from all that it holds, so that ending one right can't disturb another."""
+    found = [Acl(principal, Resource.GROUP, name, Operation.ALL, allow=False) for name in holdings.ceded]
+    topic, group, read, write = Resource.TOPIC, Resource.GROUP, Operation.READ, Operation.WRITE
+    producing: set[str] = set()
+    consuming: set[str] = set()
+    for right in holdings.rights:
+        for host in right.hosts:
+            if right.produce:
+                producing.add(host)
+                found.append(Acl(principal, topic, right.topic, write, False, host))
+            if right.consume:
+                consuming.add(host)
+                found.append(Acl(principal, topic, right.topic, read, False, host))
+                found += [Acl(principal, group, name, read, False, host) for name in right.groups]
+    found += [Acl(principal, group, name, read, False, host) for name in holdings.groups for host in consuming]
+    found += [Acl(principal, group, holdings.prefix, read, True, host) for host in consuming]
+    found += [Acl(principal, Resource.TRANSACTIONAL_ID, holdings.prefix, write, True, host) for host in producing]
+    for prefix in holdings.applications:
+        found += _for_application(principal, holdings.prefix, prefix)
+    return frozenset(found)
 
 
-def _acls(principal: str, prefix: str, right: Right) -> Iterator[Acl]:
-    if right.produce:
-        yield Acl(principal, Resource.TOPIC, right.topic, Operation.WRITE)
-        yield Acl(principal, Resource.TRANSACTIONAL_ID, prefix, Operation.WRITE, prefixed=True)
-    if right.consume:
-        yield Acl(principal, Resource.TOPIC, right.topic, Operation.READ)
-        yield Acl(principal, Resource.GROUP, prefix, Operation.READ, prefixed=True)
+def _for_application(principal: str, own_prefix: str, prefix: str) -> Iterator[Acl]:
+    for operation in APPLICATION_OPERATIONS:
+        yield Acl(principal, Resource.TOPIC, prefix, operation, prefixed=True)
+    for start in (prefix, own_prefix):
+        yield Acl(principal, Resource.GROUP, start, Operation.READ, prefixed=True)
+        yield Acl(principal, Resource.TRANSACTIONAL_ID, start, Operation.WRITE, prefixed=True)
+    if prefix.endswith("-"):  # Kafka Streams names its group after the application alone
+        yield Acl(principal, Resource.GROUP, prefix[:-1], Operation.READ)
 
 
 def plan(desired: Set[Acl], observed: AclView, owned: Set[Acl]) -> Plan:
     """Add what any broker lacks. Remove what any broker still has, but only if the portal made it."""
     return Plan(frozenset(desired - observed.everywhere), frozenset((observed.anywhere & owned) - desired))
+
+
+def quota_changes(desired: Mapping[str, int], found: Mapping[str, int], ours: Iterable[str]) -> dict[str, int | None]:
+    """None removes a rate, but only one that the portal has written."""
+    return {key: desired.get(key) for key in {*desired, *ours} if desired.get(key) != found.get(key)}
 
 
 def config_drift(desired: Mapping[str, str | None], found: Mapping[str, str]) -> dict[str, str | None]:

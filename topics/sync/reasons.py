@@ -16,6 +16,7 @@ _REASONS = {
     Problem.BAD_LOGIN: _("%s refused the user name or password. A SCRAM password is set for each mechanism."),
     Problem.WRONG_CLUSTER: _("%s belongs to another cluster than the one that was registered."),
     Problem.BAD_ADVERTISED: _("A broker advertises %s, which the portal can't reach. Check advertised.listeners."),
+    Problem.READ_ONLY: _("The cluster is observe-only, so the portal writes nothing to it.%s"),
     Problem.BUSY: _("Kafka can't do this just now (%s)."),
     Problem.NO_AUTHORIZER: _("The cluster has no authorizer, so it would not enforce any ACL (%s)."),
     Problem.NOT_ALLOWED: _("The portal's own Kafka user lacks a right that it needs (%s)."),

@@ -18,7 +18,7 @@ def apply_task(cluster_id: int) -> None:
 @shared_task(name="topics.resume")
 def resume_task() -> None:
     """Take up what a lost task or a stopped broker left pending."""
-    for cluster_id in Cluster.objects.values_list("pk", flat=True):
+    for cluster_id in Cluster.objects.filter(observe_only=False).values_list("pk", flat=True):
         if pending(cluster_id):
             apply_task.delay(cluster_id)
 

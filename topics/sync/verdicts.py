@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.utils.translation import gettext as _
 
 from approvals.notifications import Event, notify, platform_admin_ids, team_of
-from topics.kafka.errors import KafkaError, UnavailableError
+from topics.kafka.errors import KafkaError, Problem, UnavailableError
 from topics.models import Sync, Synced
 from topics.sync.reasons import explain
 from workspaces.writes import exclusive, record
@@ -39,6 +39,8 @@ def stamp_of(row: Any) -> Stamp:
 
 
 def verdict_for(error: KafkaError) -> Verdict:
+    if error.problem == Problem.READ_ONLY:
+        return Verdict(Sync.PENDING, explain(error))
     if isinstance(error, UnavailableError):
         return Verdict(Sync.PENDING, _("Kafka is not answering. This goes live by itself when it does."))
     return Verdict(Sync.FAILED, explain(error))

@@ -8,8 +8,8 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from topics.models import Cluster, Grant, Sync
-from topics.services.credentials import connection
+from topics.models import Cluster, Credential, Grant, Quota, Sync
+from topics.services.credentials import NO_PRINCIPAL, Connection, connection
 from topics.snippets import FORMATS
 from topics.snippets.client import Client
 from workspaces.base.pages import UserRequest, enter_workspace
@@ -52,18 +52,36 @@ def _with_settings(
         found = connection(actor=request.user, workspace=workspace, cluster=cluster, endpoint=endpoint, reveal=reveal)
     except ValidationError as error:
         return render(request, template, context | {"problem": error.messages[0]})
+    standing = _standing(request, workspace, found)
+    context |= standing | {"waiting": context.get("waiting") or standing["waiting"]}
+    if not found.works:
+        return render(request, template, context)
     client = Client.of(found, grant)
     chosen = request.POST.get("format", "") if request.POST.get("format") in FORMATS else next(iter(FORMATS))
-    if found.password and "download" in request.POST:
+    if "download" in request.POST:
         wanted = FORMATS[chosen]
         headers = {"Content-Disposition": f'attachment; filename="{wanted.filename}"'}
         return HttpResponse(wanted.write(client), content_type="text/plain; charset=utf-8", headers=headers)
     context |= {
-        "connection": found,
         "client": client,
         "endpoints": found.endpoint.cluster.endpoints.all(),
         "snippets": [(name, each.label, each.write(client)) for name, each in FORMATS.items()],
         "chosen": chosen,
-        "waiting": not found.password and (context.get("waiting") or found.credential.sync == Sync.PENDING),
+        "waiting": context["waiting"] and not found.password,  # following changes would hide the password again
     }
     return render(request, template, context)
+
+
+def _standing(request: UserRequest, workspace: Workspace, found: Connection) -> dict[str, Any]:
+    cluster = found.endpoint.cluster
+    held = Credential.objects.for_user(request.user).filter(workspace=workspace, cluster=cluster).defer("ledger")
+    credentials = list(held.exclude(state=Credential.State.RETIRED).order_by("-pk"))
+    quota = Quota.objects.filter(workspace=workspace, cluster=cluster).first() or Quota()
+    return {
+        "connection": found,
+        "credentials": credentials,
+        "problem": None if found.credential else NO_PRINCIPAL,
+        "sees_secrets": request.user.rights.has(cluster.secret_right, workspace.pk),
+        "rates": (quota.produce or cluster.produce_quota, quota.consume or cluster.consume_quota),
+        "waiting": any(each.sync == Sync.PENDING for each in credentials),
+    }

@@ -3,8 +3,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
+from approvals.models import Request
 from topics import config_keys
-from topics.models import Grant, Sync, Topic
+from topics.models import Cluster, Grant, Sync, Topic
 from topics.services.config import describe_config
 from workspaces.base.pages import UserRequest, enter_workspace, paginate, search_term
 from workspaces.errors import ConflictError, UnavailableError
@@ -33,6 +34,7 @@ def topic_list(request: UserRequest, slug: str) -> HttpResponse:
         "tabs": tabs,
         "tab": tab,
         "page": page,
+        "overseen": workspace.is_overseen_by(request.user),
         "detailed": tab == "own" and workspace.is_overseen_by(request.user),
         "waiting": any(topic.sync == Sync.PENDING for topic in page),
     }
@@ -49,6 +51,11 @@ def topic_detail(request: UserRequest, pk: int) -> HttpResponse:
         "topic": topic,
         "open": topic.is_open_to(request.user),
         "page": page,
+        "other_clusters": Cluster.objects.for_user(request.user)
+        .open_to(topic.workspace)
+        .exclude(pk=topic.cluster_id)
+        .exists(),
+        "requests": Request.objects.for_user(request.user).filter(proposal__topic=topic, state=Request.State.PENDING),
         "developed": request.user.rights.ids(Right.DEVELOP),
         "waiting": any(row.sync == Sync.PENDING for row in (topic, *page)),
     }
@@ -68,7 +75,7 @@ def topic_config(request: UserRequest, pk: int) -> HttpResponse:
             "setting": setting,
             "help": config_keys.KEYS[key].help if key in config_keys.KEYS else "",
             "managed": key in topic.config,
-            "editable": key in config_keys.COMMON_KEYS,
+            "editable": key in topic.cluster.permitted_keys,
         }
         for key, setting in sorted(settings.items(), key=lambda item: item[1].source not in ("topic", "pending"))
     ]

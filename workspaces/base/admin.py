@@ -35,6 +35,7 @@ class ServiceAdmin(ModelAdmin):
     creator: ClassVar[type[OperationForm[None]] | None] = None
     operations: ClassVar[Mapping[str, type[OperationForm[Any]]]] = {}
     row_operations: ClassVar[tuple[str, ...]] = ()
+    in_sections: ClassVar[tuple[str, ...]] = ()  # operations that the page's own sections link to
     list_per_page = 25
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
@@ -105,7 +106,8 @@ class ServiceAdmin(ModelAdmin):
         return {}
 
     def render_change_form(self, request: UserRequest, context: dict[str, Any], **kwargs: Any) -> HttpResponse:
-        context["actions_detail"] = self._offers(request, context["original"], tuple(self.operations))
+        verbs = tuple(verb for verb in self.operations if verb not in self.in_sections)
+        context["actions_detail"] = self._offers(request, context["original"], verbs)
         return super().render_change_form(request, context, **kwargs)
 
     def history_view(self, request: UserRequest, object_id: int) -> HttpResponse:
@@ -124,9 +126,8 @@ class ServiceAdmin(ModelAdmin):
     def _operation_view(self, verb: str) -> Any:
         def serve(request: UserRequest, object_id: int) -> HttpResponse:
             instance = self.fetch(request, object_id)
-            form_class = self.operations[verb]
-            back = self.list_url() if form_class.removes_target else admin_url(instance)
-            return operate(request, form_class, instance, back=back, link_to=lambda made: back)
+            here, away = admin_url(instance), self.list_url()
+            return operate(request, self.operations[verb], instance, back=here, link_to=lambda made: here, away=away)
 
         return serve
 

@@ -12,9 +12,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from workspaces.base.fields import MomentField
 from workspaces.models import User
 from workspaces.models.base import MAX_COMMENT, MAX_DESCRIPTION
-from workspaces.text import folded
+from workspaces.text import folded, split_list
 
 
 class Input(serializers.Serializer[Any]):
@@ -38,6 +39,24 @@ class Choice(serializers.ChoiceField):
         if isinstance(data, str) and folded(data) in known:
             return known[folded(data)]
         raise serializers.ValidationError(_("Choose one of: %s.") % ", ".join(known.values()))
+
+
+@extend_schema_field({"type": "array", "items": {"type": "string"}})
+class TextList(serializers.ListField):
+    """A list of texts. One text with separators in it is taken too."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(
+            child=serializers.CharField(max_length=20_000, allow_blank=True), max_length=1000, required=False, **kwargs
+        )
+
+    def to_internal_value(self, data: Any) -> Any:
+        return split_list(" ".join(super().to_internal_value([data] if isinstance(data, str) else data)))
+
+
+class Moment(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> Any:
+        return MomentField().clean(serializers.CharField(max_length=60).run_validation(value))
 
 
 class _Reference(serializers.Field[Any, Any, Any, Any]):
@@ -68,12 +87,20 @@ def description_field(*, required: bool = False) -> serializers.CharField:
     return serializers.CharField(max_length=MAX_DESCRIPTION, allow_blank=True, required=required)
 
 
+def reason_field() -> serializers.CharField:
+    return serializers.CharField(max_length=MAX_COMMENT, allow_blank=True, required=False)
+
+
 class CommentInput(Input):
-    comment = serializers.CharField(max_length=MAX_COMMENT, allow_blank=True, required=False)
+    comment = reason_field()
 
 
 class ImpactSerializer(serializers.Serializer[Any]):
     impact = serializers.ListField(child=serializers.CharField())
+
+
+class Confirmation(Input):
+    confirm = serializers.CharField(max_length=300, help_text="Its name.")
 
 
 class NamedEdit(Input):

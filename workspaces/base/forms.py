@@ -1,5 +1,6 @@
 """A form for each service. The pages and the admin show the same ones."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django import forms
@@ -17,9 +18,11 @@ class OperationForm(forms.Form, Generic[T]):
     """Parses input for one service, which alone decides whether it is allowed and valid."""
 
     title: ClassVar[StrOrPromise]  # on the button that leads here
-    submit: ClassVar[StrOrPromise] = _("Save")
-    done: ClassVar[StrOrPromise] = _("Saved.")
-    intro: ClassVar[StrOrPromise] = ""
+    submit: StrOrPromise = _("Save")
+    done: StrOrPromise = _("Saved.")
+    intro: StrOrPromise = ""
+    folded: Sequence[str] = ()  # fields that most people leave alone
+    template_name_page: ClassVar[str] = "base/operation.html"
     danger: ClassVar[bool] = False
     removes_target: ClassVar[bool] = False
 
@@ -53,6 +56,12 @@ class OperationForm(forms.Form, Generic[T]):
     def perform(self) -> Any:
         """Call the service, and give the object to go to next."""
         raise NotImplementedError
+
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.folded]
+
+    def unfolds(self) -> bool:
+        return any(field.errors or field.value() for field in self.folded_fields())
 
     def next_url(self) -> str | None:
         """Where to go afterwards, if not to the object that `perform` gave or to the target."""

@@ -28,7 +28,13 @@ class UserRequest(HttpRequest):
 
 
 def operate(
-    request: UserRequest, form_class: type[OperationForm[Any]], target: Any, *, back: str, link_to: Callable[[Any], str]
+    request: UserRequest,
+    form_class: type[OperationForm[Any]],
+    target: Any,
+    *,
+    back: str,
+    link_to: Callable[[Any], str],
+    away: str = "home",
 ) -> HttpResponse:
     if not form_class.permitted(request.user, target):
         raise PermissionDenied(_("Your roles don't allow this."))
@@ -38,9 +44,11 @@ def operate(
         result = form.run()
         if not form.errors:
             messages.success(request, form.done)
+            if form_class.removes_target:
+                return redirect(away)
             return redirect(form.next_url() or (link_to(result) if result else back))
     context = {"form": form, "title": form.title, "target": target, "back": form.next_url() or back}
-    return render(request, "base/operation.html", context, status=400 if form.errors else 200)
+    return render(request, form.template_name_page, context, status=400 if form.errors else 200)
 
 
 def _prefilled(request: HttpRequest) -> dict[str, str]:

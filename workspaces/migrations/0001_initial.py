@@ -35,7 +35,8 @@ class Migration(migrations.Migration):
             name='ReservedName',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=255, unique=True)),
+                ('name', models.CharField(max_length=255)),
+                ('is_prefix', models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -106,6 +107,7 @@ class Migration(migrations.Migration):
                 ('slug', models.CharField(error_messages={'unique': 'This ID is taken.'}, max_length=63, unique=True, validators=[django.core.validators.RegexValidator('\\A[a-z0-9][a-z0-9_-]*\\Z', 'Use lower-case letters, digits, “-” and “_”, and start with a letter or digit.')], verbose_name='ID')),
                 ('name', models.CharField(max_length=120, verbose_name='name')),
                 ('description', models.CharField(blank=True, max_length=4000, verbose_name='description')),
+                ('deleted_at', models.DateTimeField(blank=True, null=True)),
                 ('organization', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='workspaces', to='workspaces.organization', verbose_name='organization')),
             ],
             options={

@@ -25,6 +25,9 @@ def managed(user: User, path: str) -> models.Q:
 
 
 class WorkspaceQuerySet(ScopedQuerySet["Workspace"]):
+    def for_user(self, user: User) -> Self:
+        return super().for_user(user).filter(deleted_at=None)
+
     def visible_to(self, user: User) -> models.Q:
         return models.Q(organization__in=user.rights.ids(Right.BELONG))
 
@@ -41,6 +44,8 @@ class Workspace(Named):
     organization = models.ForeignKey(
         Organization, models.PROTECT, related_name="workspaces", verbose_name=_("organization")
     )
+
+    deleted_at = models.DateTimeField(null=True, blank=True)  # the row stays, so that its ID is never reused
 
     objects = WorkspaceQuerySet.as_manager()
 
@@ -92,9 +97,15 @@ class WorkspaceMember(Member):
 
 
 class ReservedName(models.Model):
-    """A Kafka user name that no workspace may take as its ID."""
+    """A name on Kafka that no new workspace may take: a user's, or a prefix that an application holds."""
 
-    name = models.CharField(max_length=255, unique=True)
+    name = models.CharField(max_length=255)
+    is_prefix = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name
+
+    def rules_out(self, slug: str) -> bool:
+        if self.is_prefix:
+            return f"{slug}.".startswith(self.name) or self.name.startswith(f"{slug}.")
+        return slug == self.name

@@ -13,6 +13,12 @@ document.addEventListener("click", async (event) => {
     copy.textContent = copy.dataset.done;
     setTimeout(() => (copy.textContent = label), 1500);
   }
+  const name = event.target.closest("[data-assigns] button");
+  if (name) {
+    const lines = document.querySelector(name.parentElement.dataset.assigns);
+    lines.value = `${lines.value.trimEnd()}\n${name.textContent} `.trimStart();
+    lines.focus();
+  }
   const all = event.target.closest("[data-select-all]");
   if (all) all.form.querySelectorAll(`[name=${all.dataset.selectAll}]`).forEach((box) => (box.checked = all.checked));
 });

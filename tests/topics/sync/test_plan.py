@@ -2,10 +2,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topics.kafka.values import Acl, AclView
-from topics.sync.plan import Right, acls_for, config_drift, plan
+from topics.sync.plan import Holdings, Right, acls_for, config_drift, plan
 
-rights = st.lists(st.builds(Right, st.sampled_from("abcd"), st.booleans(), st.booleans()), max_size=6)
+hosts = st.sampled_from([("*",), ("10.0.0.1",), ("10.0.0.1", "10.0.0.2")])
+groups = st.lists(st.sampled_from("gh"))
+rights = st.lists(st.builds(Right, st.sampled_from("abcd"), st.booleans(), st.booleans(), hosts, groups), max_size=6)
 acls = st.frozensets(st.builds(Acl, st.just("User:w"), st.just(2), st.sampled_from("abcdef"), st.sampled_from([3, 4])))
+
+
+def acls_of(rights):
+    return acls_for("User:w", Holdings("w.", rights, ["adopted"], [], []))
 
 
 @given(acls, acls, acls)
@@ -26,10 +32,10 @@ def test_a_plan_is_empty_only_when_every_broker_agrees(desired, one, other):
 
 @given(rights, rights)
 def test_ending_some_rights_removes_nothing_that_the_others_need(kept, ended):
-    before, after = acls_for("User:w", "w.", kept + ended), acls_for("User:w", "w.", kept)
+    before, after = acls_of(kept + ended), acls_of(kept)
     changes = plan(after, AclView(before, before), before)
     assert not changes.add
-    assert not any(changes.remove & acls_for("User:w", "w.", [right]) for right in kept)
+    assert not any(changes.remove & acls_of([right]) for right in kept)
 
 
 def test_drift_ignores_spelling_and_unmanaged_keys_but_not_the_last_digit():

@@ -234,7 +234,7 @@ def test_5_a_strangers_topic_under_our_name_is_not_opened_by_our_acls(world, bro
 
 def test_5_a_sweep_that_finds_nothing_writes_nothing(world, django_assert_max_num_queries):
     world.subscribed(world.listed())
-    with django_assert_max_num_queries(30) as queries:
+    with django_assert_max_num_queries(40) as queries:
         world.sweep()
     assert not [query["sql"] for query in queries if not query["sql"].startswith("SELECT")]
 

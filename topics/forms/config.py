@@ -1,0 +1,105 @@
+from typing import Any
+
+from django import forms
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from approvals.models import Request
+from topics import config_keys
+from topics.forms.topics import ForDevelopers
+from topics.models import Action, Topic
+from topics.services import config, topics
+from workspaces.base.forms import OperationForm
+from workspaces.models import User
+
+
+class _ConfigForm(ForDevelopers):
+    """One key at a time, so that saving can never turn an inherited value into an override."""
+
+    key = forms.CharField(label=_("Key"), max_length=200)
+
+    action = Action.CONFIGURE
+    waiting: Request | None = None
+
+    def next_url(self) -> str:
+        return self.waiting.get_absolute_url() if self.waiting else reverse("topic-config", args=[self.target.pk])
+
+    def change(self, value: str | None) -> None:
+        changes, reason = {self.cleaned_data["key"]: value}, self.cleaned_data.get("reason", "")
+        try:
+            done = config.change_config(actor=self.actor, topic=self.target, changes=changes, reason=reason)
+        except forms.ValidationError as error:
+            raise forms.ValidationError({"value": error.messages}) from None
+        self.waiting = self.announce(done, _("Saved.")).request
+
+
+class SetConfigForm(_ConfigForm):
+    title = _("Set a value")
+    value = forms.CharField(label=_("Value"), max_length=1000)
+
+    def prepare(self) -> None:
+        super().prepare()
+        name = self.data.get("key") or self.initial.get("key", "")
+        self.initial["value"] = self.target.config.get(name, "")
+        if key := config_keys.KEYS.get(name):
+            self.fields["key"].widget.attrs["readonly"] = True
+            self.fields["value"].help_text = f"{key.help} {' | '.join(key.choices)}"
+
+    def perform(self) -> None:
+        self.change(self.cleaned_data["value"])
+
+
+class UnsetConfigForm(_ConfigForm):
+    title = submit = _("Remove override")
+    intro = _("The cluster's value applies from then on.")
+
+    def perform(self) -> None:
+        self.change(None)
+
+
+class _DriftForm(OperationForm[Topic]):
+    @classmethod
+    def permitted(cls, actor: User, target: Topic) -> bool:
+        return config.may_settle(actor, target)
+
+    @classmethod
+    def applies(cls, target: Topic) -> bool:
+        return target.missing or bool(target.drift)
+
+    def changes(self, wording: Any) -> list[str]:
+        unset = _("(no override)")
+        return [
+            wording % {"key": key, "found": unset if found is None else found, "ours": self.target.config[key]}
+            for key, found in self.target.drift.items()
+        ]
+
+
+class AcceptDriftForm(_DriftForm):
+    title = submit = _("Accept the change")
+
+    def consequences(self) -> list[str]:
+        if self.target.missing:
+            return [str(_("The portal records the topic as deleted.")), *topics.deletion_impact(self.target)]
+        return self.changes(_("%(key)s stays %(found)s."))
+
+    def perform(self) -> Topic:
+        return config.accept_drift(actor=self.actor, topic=self.target)
+
+
+class RevertDriftForm(_DriftForm):
+    title = submit = _("Revert the change")
+
+    def consequences(self) -> list[str]:
+        if self.target.missing:
+            return [str(_("The topic is created again, empty, with the same settings and the same access."))]
+        warning = _("Going back to a shorter retention, or to another cleanup policy, deletes records.")
+        return [*self.changes(_("%(key)s goes from %(found)s back to %(ours)s.")), str(warning)]
+
+    def perform(self) -> Topic:
+        return config.revert_drift(actor=self.actor, topic=self.target)
+
+
+DRIFT_OPERATIONS: dict[str, type[OperationForm[Topic]]] = {
+    "accept-drift": AcceptDriftForm,
+    "revert-drift": RevertDriftForm,
+}
