@@ -16,6 +16,7 @@ from approvals.models import Notification, Request
 from approvals.presenting import RELATED, present
 from workspaces.base.api import CommentInput, ScopedViewSet, post
 from workspaces.base.filters import SlugFilter
+from workspaces.errors import why
 
 
 class RequestSerializer(serializers.ModelSerializer[Request]):
@@ -124,7 +125,7 @@ def _outcome(pk: int, result: Request | services.Refusal) -> dict[str, Any]:
     if isinstance(result, Request):
         return {"id": pk, "ok": True, "status": 200, "state": result.state}
     status = 404 if isinstance(result, Http404) else 403 if isinstance(result, PermissionDenied) else 409
-    return {"id": pk, "ok": False, "status": status, "detail": services.why(result)}
+    return {"id": pk, "ok": False, "status": status, "detail": why(result)}
 
 
 class NotificationSerializer(serializers.ModelSerializer[Notification]):

@@ -129,6 +129,8 @@ class Notification(models.Model):
         ADMIN_ADDED = "admin_added", _("An admin gave someone a role in your workspace")
         SYNC_FAILED = "sync_failed", _("A change could not be made on Kafka")
         DRIFT = "drift", _("Changed by hand on Kafka")
+        ALERT_STARTED = "alert_started", _("An alert has started")
+        ALERT_ENDED = "alert_ended", _("An alert has ended")
         CLUSTER_DOWN = "cluster_down", _("A cluster can't be reached")
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notifications")

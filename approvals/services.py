@@ -159,10 +159,6 @@ def _dismiss_reminders(request_ids: list[int]) -> None:
     Notification.objects.filter(request__in=request_ids, read_at=None).update(read_at=timezone.now())
 
 
-def why(refusal: Refusal) -> str:
-    return " ".join(refusal.messages) if isinstance(refusal, ValidationError) else str(refusal)
-
-
 def _only(results: dict[int, Request | Refusal]) -> Request:
     (result,) = results.values()
     if isinstance(result, Exception):

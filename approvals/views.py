@@ -11,6 +11,7 @@ from approvals.forms import ApproveManyForm
 from approvals.models import Notification, Request
 from approvals.presenting import RELATED, present
 from workspaces.base.pages import UserRequest, paginate
+from workspaces.errors import why
 
 
 def my_requests(request: UserRequest) -> HttpResponse:
@@ -48,9 +49,7 @@ def approve_selected(request: UserRequest) -> HttpResponse:
     if count := len(results) - len(refusals):
         messages.success(request, ngettext("Approved %d request.", "Approved %d requests.", count) % count)
     for pk, refusal in list(refusals.items())[:20]:
-        messages.error(
-            request, _("Request %(id)d was not approved: %(why)s") % {"id": pk, "why": services.why(refusal)}
-        )
+        messages.error(request, _("Request %(id)d was not approved: %(why)s") % {"id": pk, "why": why(refusal)})
     return redirect("approvals")
 
 

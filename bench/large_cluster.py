@@ -18,10 +18,10 @@ TEAMS, TOPICS, USED = 100, 2000, 250
 NAMES = [f"team{number % TEAMS}.t{number}" for number in range(TOPICS)]
 
 SWEEPS = """
-import gc, json, time
+import gc, json, os, time
 from django.db import connection
 from topics.sync.sweep import sweep
-gc.freeze()  # as a worker does
+gc.freeze(), os.nice(10)  # as the background worker does
 writes = []
 def watch(execute, sql, *rest):
     sql.startswith("SELECT") or writes.append(sql)
@@ -85,7 +85,7 @@ def bare_reads(bare):
 
 
 def main():
-    with site(TOPICMARKET_SWEEP_SECONDS="3600") as portal:
+    with site(TOPICMARKET_SWEEP_SECONDS="3600", TOPICMARKET_POLL_SECONDS="3600") as portal:
         waiting = portal.pending_subscriptions(70)
         approvals(portal, waiting[:10])
         empty = approvals(portal, waiting[10:30])

@@ -1,10 +1,11 @@
 """The routes of the API."""
 
 from functools import cache
+from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import path, re_path
+from django.urls import URLPattern, path, re_path
 from django.views.decorators.http import require_safe
 from rest_framework.routers import SimpleRouter
 
@@ -12,6 +13,8 @@ from approvals import api as approvals
 from market import api as market
 from topics.adoption import api as adoption
 from topics.api import access, clusters, credentials, drift, topics
+from topics.progress import api as progress
+from topics.query import api as query
 from workspaces import api as people
 
 app_name = "api"
@@ -30,6 +33,10 @@ for prefix, viewset in {
     "credentials": credentials.CredentialViewSet,
     "prefixes": access.PrefixViewSet,
     "adoptions": adoption.AdoptionViewSet,
+    "groups": progress.GroupViewSet,
+    "progress": progress.ProgressViewSet,
+    "activity": progress.ActivityViewSet,
+    "alerts": progress.AlertViewSet,
     "sources": market.SourceViewSet,
     "assets": market.AssetViewSet,
     "subscriptions": market.SubscriptionViewSet,
@@ -51,22 +58,35 @@ def schema(request: HttpRequest) -> HttpResponse:
     return HttpResponse(_openapi(), content_type="application/json")
 
 
-_WORKSPACE = r"^workspaces/(?P<slug>[\w-]{1,63})"
-_TOPIC = r"^topics/(?P<pk>[0-9]{1,18})"
+_PARTS = {
+    "{workspace}": r"workspaces/(?P<slug>[\w-]{1,63})",
+    "{cluster}": r"clusters/(?P<slug>[\w-]{1,63})",
+    "{topic}": r"topics/(?P<pk>[0-9]{1,18})",
+    "{place}": r"(?P<partition>[0-9]{1,9})/(?P<offset>[0-9]{1,18})",
+}
+
+
+def _route(pattern: str, view: Any, **methods: str) -> URLPattern:
+    """For what an app adds to the objects of an app below it."""
+    for name, part in _PARTS.items():
+        pattern = pattern.replace(name, part)
+    return re_path(f"^{pattern}/$", view.as_view(methods))
+
 
 urlpatterns = [
     path("schema/", schema, name="schema"),
-    path("me/", people.MeView.as_view({"get": "retrieve"}), name="me"),
-    path("me/password/", people.MeView.as_view({"post": "password"}), name="me-password"),
-    re_path(
-        f"{_WORKSPACE}/connection/$",
-        credentials.WorkspaceConnectionView.as_view({"get": "connection"}),
-        name="connection",
-    ),
-    re_path(f"{_TOPIC}/publish/$", market.PublishView.as_view({"post": "publish"}), name="publish"),
-    re_path(f"{_WORKSPACE}/why-denied/$", access.DiagnosisView.as_view({"get": "diagnose"}), name="why-denied"),
-    re_path(f"{_TOPIC}/request-access/$", access.AccessRequestView.as_view({"post": "request_access"}), name="access"),
-    re_path(r"^clusters/(?P<slug>[\w-]{1,63})/scan/$", adoption.ScanView.as_view({"get": "scan"}), name="scan"),
-    path("drift/", drift.DriftView.as_view({"get": "retrieve"}), name="drift"),
+    _route("me", people.MeView, get="retrieve"),
+    _route("me/password", people.MeView, post="password"),
+    _route("drift", drift.DriftView, get="retrieve"),
+    _route("{workspace}/connection", credentials.WorkspaceConnectionView, get="connection"),
+    _route("{workspace}/why-denied", access.DiagnosisView, get="diagnose"),
+    _route("{cluster}/scan", adoption.ScanView, get="scan"),
+    _route("{cluster}/refresh", progress.RefreshView, post="refresh"),
+    _route("{topic}/publish", market.PublishView, post="publish"),
+    _route("{topic}/request-access", access.AccessRequestView, post="request_access"),
+    _route("{topic}/progress", progress.TopicProgressView, get="progress"),
+    _route("{topic}/messages", query.MessageView, get="search", post="send"),
+    _route("{topic}/messages/export", query.MessageView, get="download"),
+    _route("{topic}/messages/{place}", query.MessageView, get="retrieve"),
     *router.urls,
 ]

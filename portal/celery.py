@@ -1,11 +1,12 @@
 """The Celery application, and the commands that run its worker and its scheduler."""
 
 import gc
+import os
 from typing import Any
 
 from celery import Celery, signals
 
-app = Celery("topicmarket", include=["topics.sync.tasks", "topics.tasks"])
+app = Celery("topicmarket", include=["topics.sync.tasks", "topics.tasks", "topics.progress.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
 
@@ -22,6 +23,8 @@ def _freeze(**_: Any) -> None:
 
 def run_worker(queues: str, extra: list[str]) -> None:
     """On threads, since tasks mostly wait for Kafka: a dead cluster then ties up a thread, not a process."""
+    if queues == "background":
+        os.nice(10)  # a sweep or a poll gives way to pages and approvals
     options = ["--queues", queues, "--hostname", f"{queues.replace(',', '+')}@%h", "--pool", "threads"]
     app.start(["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat", *extra])
 

@@ -39,6 +39,8 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
 INSTALLED_APPS = [
     "portal",
     "market",
+    "topics.progress",
+    "topics.query",
     "topics",
     "approvals",
     "workspaces",
@@ -70,7 +72,11 @@ TEMPLATES = [
         "DIRS": [] if (_PACKAGE / "templates").is_dir() else [_PACKAGE.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.templatetags.i18n", "workspaces.templatetags.operations"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "workspaces.templatetags.operations",
+                "workspaces.templatetags.figures",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -127,7 +133,9 @@ CELERY_WORKER_CONCURRENCY = 12
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_DB_REUSE_MAX = 500
 _SWEEP_SECONDS = float(_env("TOPICMARKET_SWEEP_SECONDS", "60"))
+_POLL_SECONDS = float(_env("TOPICMARKET_POLL_SECONDS", "15"))
 CELERY_BEAT_SCHEDULE = {
+    "poll": {"task": "progress.poll_all", "schedule": _POLL_SECONDS, "options": {"expires": _POLL_SECONDS}},
     "sweep": {"task": "topics.sweep_all", "schedule": _SWEEP_SECONDS, "options": {"expires": _SWEEP_SECONDS}},
     "resume": {"task": "topics.resume", "schedule": 3, "options": {"expires": 3}},
     "retire": {"task": "topics.retire_due", "schedule": 10, "options": {"expires": 10}},

@@ -78,6 +78,8 @@ class Navigation:
             Link(_("Home"), "home", reverse("home")),
             Link(_("Marketplace"), "storefront", reverse("marketplace")),
             member and Link(_("My Subscriptions"), "subscriptions", reverse("subscriptions")),
+            (rights.sees_all or bool(rights.ids(Right.BELONG)))
+            and Link(_("Consumer progress"), "monitoring", reverse("all-progress")),
             Link(_("My Requests"), "outgoing_mail", reverse("requests")),
             decides and Link(_("Pending Approvals"), "approval", reverse("approvals"), self.to_decide),
             Link(_("Notifications"), "notifications", reverse("notifications"), unread),
@@ -93,6 +95,7 @@ class Navigation:
         links = [
             Link(_("Topics"), "stream", reverse("topics", args=slug)),
             develops and Link(_("Connection"), "key", reverse("connection", args=slug)),
+            Link(_("Alerts"), "notifications_active", reverse("alerts", args=slug)),
             Link(_("Applications"), "deployed_code", reverse("applications", args=slug)),
             Link(_("Why am I denied?"), "troubleshoot", reverse("why-denied", args=slug)),
             Link(_("Members"), "group", reverse("workspace", args=slug)),

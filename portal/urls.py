@@ -4,6 +4,7 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
 from portal import views
+from portal.metrics import MetricsView
 
 admin.autodiscover()
 admin.site.unregister(Group)  # role groups follow memberships, and are not edited by hand
@@ -11,11 +12,15 @@ admin.site.unregister(Group)  # role groups follow memberships, and are not edit
 urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.healthz, name="healthz"),
+    path("metrics", MetricsView.as_view({"get": "scrape"})),
     path("login/", LoginView.as_view(template_name="portal/login.html"), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("api/v1/", include("portal.api")),
     path("admin/", admin.site.urls),
-    *(path("", include(f"{app}.urls")) for app in ("market", "topics", "approvals", "workspaces")),
+    *(
+        path("", include(f"{app}.urls"))
+        for app in ("market", "topics.progress", "topics.query", "topics", "approvals", "workspaces")
+    ),
 ]
 
 handler403 = views.forbidden

@@ -28,7 +28,8 @@ def serve(host: str, port: int, workers: int) -> None:
         bind=f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
         workers=workers,
         worker_class="gthread",
-        threads=12,
+        threads=16,
+        limit_request_line=8190,  # for the cursor of a topic with many partitions
         keepalive=30,
         graceful_timeout=3,
         loglevel="warning",

@@ -1,4 +1,5 @@
 import gc
+import sys
 from importlib import import_module
 
 from django.conf import settings
@@ -7,3 +8,4 @@ from django.core.wsgi import get_wsgi_application
 application = get_wsgi_application()
 import_module(settings.ROOT_URLCONF)  # now, so that the first request doesn't pay for it
 gc.freeze()  # what is loaded by now lives for good, so spare the collector from walking it
+sys.setswitchinterval(0.001)  # a page needs the interpreter many times, and a search keeps it busy

@@ -36,6 +36,21 @@ def old_broker(shared_old_broker):
     shared_old_broker.wipe()
 
 
+@pytest.fixture(scope="module")
+def shared_trio(tmp_path_factory):
+    """Three brokers, which notice a dead one quickly."""
+    overrides = {"broker.session.timeout.ms": "3000", "broker.heartbeat.interval.ms": "500"}
+    with Broker(tmp_path_factory.mktemp("kafka-trio"), brokers=3, overrides=overrides) as broker:
+        yield broker
+
+
+@pytest.fixture
+def trio(shared_trio):
+    yield shared_trio
+    shared_trio.start()
+    shared_trio.wipe()
+
+
 @pytest.fixture
 def people(db):
     """The cast, with no cluster."""

@@ -25,6 +25,7 @@ class ClusterAdmin(ServiceAdmin):
         "test": clusters.TestForm,
         "edit": clusters.EditForm,
         "policy": clusters.PolicyForm,
+        "registry": clusters.RegistryForm,
         "set-endpoint": clusters.EndpointForm,
         "remove-endpoint": clusters.RemoveEndpointForm,
         "quota": clusters.QuotaForm,
@@ -55,7 +56,7 @@ class ClusterAdmin(ServiceAdmin):
         ),
         (
             _("The portal's connection"),
-            {"fields": ["bootstrap_servers", "security_protocol", "sasl_mechanism", "username"]},
+            {"fields": ["bootstrap_servers", "security_protocol", "sasl_mechanism", "username", "registry_url"]},
         ),
         (_("Policy"), {"fields": list(clusters.PolicyForm.base_fields)}),
     ]

@@ -1,11 +1,5 @@
 """Filtering and exporting the audit trail, for the page, the admin and the API alike."""
 
-import csv
-import io
-import json
-from collections.abc import Iterator
-from datetime import datetime
-
 import django_filters as filters
 from django.db.models import Q, QuerySet
 from django.http import StreamingHttpResponse
@@ -14,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from workspaces.base.fields import MomentField
 from workspaces.base.filters import IdFilter, SlugFilter
 from workspaces.models import AuditEntry
+from workspaces.spreadsheets import csv_response
 from workspaces.text import folded
 
 COLUMNS = (
@@ -41,21 +36,4 @@ class AuditFilter(filters.FilterSet):
 
 
 def export(entries: QuerySet[AuditEntry]) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": 'attachment; filename="audit-trail.csv"'}
-    return StreamingHttpResponse(_lines(entries), content_type="text/csv; charset=utf-8", headers=headers)
-
-
-def _lines(entries: QuerySet[AuditEntry]) -> Iterator[str]:
-    yield "\ufeff" + ",".join(COLUMNS) + "\r\n"  # the mark makes Excel read it as UTF-8
-    for row in entries.values_list(*COLUMNS).iterator():
-        line = io.StringIO()
-        csv.writer(line).writerow(map(as_cell, row))
-        yield line.getvalue()
-
-
-def as_cell(value: object) -> str:
-    """Text that a spreadsheet will not run as a formula."""
-    if isinstance(value, datetime):
-        return value.isoformat()
-    text = json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value)
-    return f"'{text}" if folded(text).startswith(("=", "+", "-", "@")) else text
+    return csv_response("audit-trail.csv", COLUMNS, entries.values_list(*COLUMNS).iterator())

@@ -3,9 +3,18 @@
 import itertools
 import logging
 import signal
+from contextlib import closing
 from pathlib import Path
 
-from confluent_kafka import KafkaException, admin
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    ConsumerGroupTopicPartitions,
+    KafkaException,
+    Producer,
+    TopicPartition,
+    admin,
+)
 
 from portal.local.bootstrap import await_brokers
 from portal.local.kafka import USERNAME, EmbeddedKafka
@@ -148,6 +157,45 @@ class Broker:
 
     def groups(self):
         return [group.group_id for group in self.admin.list_consumer_groups().result().valid]
+
+    def producer(self, **settings):
+        return Producer(self.settings() | {"linger.ms": 5} | settings, logger=QUIET)
+
+    def fill(self, topic, records, **settings):
+        """Each record is a value, or the arguments of `produce`."""
+        producer, errors = self.producer(**{"queue.buffering.max.messages": 0} | settings), []
+        for record in records:
+            fields = record if isinstance(record, dict) else {"value": record}
+            producer.produce(topic, **fields, on_delivery=lambda error, _: error and errors.append(error))
+        assert (producer.flush(60), errors) == (0, [])
+
+    def records(self, topic):
+        """All that is committed, as a plain consumer reads it."""
+        settings = {"group.id": "unused", "enable.auto.commit": False, "enable.partition.eof": True}
+        settings |= {"fetch.wait.max.ms": 20, "fetch.queue.backoff.ms": 5}
+        found, left = [], set(self.topics()[topic].partitions)
+        with closing(Consumer(self.settings() | settings, logger=QUIET)) as consumer:
+            consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in left])
+
+            def drained():
+                while left and (messages := consumer.consume(5000, 0.02)):
+                    found.extend(each for each in messages if not each.error())
+                    left.difference_update(each.partition() for each in messages if each.error())
+                return not left
+
+            eventually(drained, 90)
+        return found
+
+    def commit(self, group, topic, offsets):
+        places = [TopicPartition(topic, number, offset) for number, offset in offsets.items()]
+        _finish(self.admin.alter_consumer_group_offsets([ConsumerGroupTopicPartitions(group, places)]))
+
+    def committed(self, group):
+        (found,) = _finish(self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)]))
+        return {(each.topic, each.partition): each.offset for each in found.topic_partitions}
+
+    def truncate(self, topic, offset):
+        _finish(self.admin.delete_records([TopicPartition(topic, 0, offset)]))
 
     def wipe(self):
         if topics := self.topics():

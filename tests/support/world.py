@@ -7,6 +7,7 @@ from django.test import Client
 
 from tests.support.clients import App
 from topics.models import Cluster
+from topics.progress.polling import poll
 from topics.sync.apply import apply
 from topics.sync.sweep import sweep
 from workspaces.models import Organization, User, Workspace
@@ -149,6 +150,11 @@ class World:
         for pk in Cluster.objects.values_list("pk", flat=True):
             sweep(pk)
         self.settle()
+
+    @staticmethod
+    def poll():
+        for pk in Cluster.objects.values_list("pk", flat=True):
+            poll(pk)
 
     def topic(self, name="orders.events", workspace="orders", **fields):
         made = self.owners[workspace].post("topics/", workspace=workspace, name=name, **fields)

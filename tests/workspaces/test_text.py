@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workspaces.audit_trail import as_cell
+from workspaces.spreadsheets import as_cell
 from workspaces.text import split_list
 
 items = st.lists(st.from_regex(r"[a-z0-9.:]{1,8}", fullmatch=True), unique=True, max_size=6)

@@ -4,9 +4,8 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from celery import current_app
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
 from topics.adoption import planner, recording, survey
@@ -16,6 +15,7 @@ from topics.models import Adoption, Cluster, Sync
 from topics.services.credentials import require_open
 from topics.services.reading import reading
 from topics.sync.locks import Job, try_lock
+from workspaces.background import send_on_commit
 from workspaces.errors import UnavailableError, invalid
 from workspaces.models import Organization, User, Workspace
 from workspaces.services import roles
@@ -112,7 +112,7 @@ def start_adoption(*, actor: User, adoption: Adoption) -> Adoption:
     adoption = reload(actor, adoption, "cluster")
     actor.rights.require_platform_admin()
     advance(actor, "adoption.started", adoption.start, changes={"actor": actor})
-    transaction.on_commit(lambda: current_app.send_task("topics.adopt", retry=False), robust=True)
+    send_on_commit("topics.adopt")
     return adoption
 
 

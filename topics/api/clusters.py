@@ -10,10 +10,11 @@ from topics.api.credentials import CredentialSerializer
 from topics.models import Action, Cluster, Endpoint, Mechanism, Protocol, Quota
 from topics.models.cluster import MAX_RATE, POLICY_FIELDS, TopicField
 from topics.services import clusters, principals
+from topics.services.registries import set_registry
 from workspaces.base.api import BySlug, Choice, Input, NamedInput, NamedViewSet, TextList, paged, post
 from workspaces.models import Organization, Workspace
 
-_FOR_OPERATORS = [*clusters.CONNECTION, "kafka_id", "problem", "organizations"]
+_FOR_OPERATORS = [*clusters.CONNECTION, "kafka_id", "problem", "organizations", "registry_url", "restored"]
 
 
 class EndpointSerializer(serializers.ModelSerializer[Endpoint]):
@@ -32,7 +33,7 @@ class ClusterSerializer(serializers.ModelSerializer[Cluster]):
         model = Cluster
         fields = [
             *("slug", "name", "description", "is_default", "brokers", "default_replicas", "endpoints"),
-            *("external_users", "observe_only", "matches_cidr"),
+            *("external_users", "observe_only", "matches_cidr", "version"),
             *POLICY_FIELDS,
             *_FOR_OPERATORS,
         ]
@@ -101,6 +102,12 @@ class QuotaSerializer(serializers.Serializer[Any]):
     consume = serializers.IntegerField(allow_null=True)
 
 
+class RegistryInput(Input):
+    url = serializers.CharField(max_length=500, allow_blank=True, help_text="Empty: the cluster has none.")
+    username = serializers.CharField(max_length=255, allow_blank=True, required=False)
+    password = serializers.CharField(max_length=1000, trim_whitespace=False, required=False)
+
+
 class PlanSerializer(serializers.Serializer[Any]):
     writes = serializers.ListField(child=serializers.CharField())
 
@@ -151,6 +158,11 @@ class ClusterViewSet(NamedViewSet):
     def remove_endpoint(self, request: Request, slug: str, endpoint: str) -> Response:
         clusters.remove_endpoint(actor=self.actor, cluster=self.get_object(), slug=endpoint)
         return Response(status=204)
+
+    @post(RegistryInput)
+    def registry(self, request: Request, slug: str) -> Response:
+        """Name its Schema Registry."""
+        return self.give(set_registry(actor=self.actor, cluster=self.get_object(), **self.take(RegistryInput)))
 
     @extend_schema(responses=PlanSerializer)
     @action(["get"], detail=True)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from topics.models import Action, Cluster, Endpoint, Mechanism, Protocol
 from topics.models.cluster import MAX_RATE, TopicField
 from topics.services import clusters, principals
+from topics.services.registries import set_registry
 from workspaces.base.fields import ListField, LongTextField, SlugChoiceField
 from workspaces.forms import ForPlatformAdmins, NamedCreateForm, NamedEditForm
 from workspaces.models import Organization, Workspace
@@ -226,3 +227,24 @@ class RemoveForm(ForPlatformAdmins):
 
     def perform(self) -> None:
         clusters.remove_cluster(actor=self.actor, cluster=self.target)
+
+
+class RegistryForm(ForPlatformAdmins):
+    title = _("Schema Registry")
+    intro = _("A Confluent-compatible one, which the portal only reads. It decodes Avro and JSON Schema records.")
+    url = forms.CharField(label=_("URL"), required=False, max_length=500, help_text=_("Empty: the cluster has none."))
+    username = forms.CharField(label=_("User name"), required=False, max_length=255)
+    password = forms.CharField(
+        label=_("Password"),
+        required=False,
+        strip=False,
+        max_length=1000,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=_("Leave it empty to keep the current one."),
+    )
+
+    def prepare(self) -> None:
+        self.initial = {"url": self.target.registry_url, "username": self.target.registry_username}
+
+    def perform(self) -> Cluster:
+        return set_registry(actor=self.actor, cluster=self.target, **self.cleaned_data)

@@ -26,6 +26,7 @@ class Problem(StrEnum):
     BAD_REPLICAS = "bad_replicas"
     BAD_PARTITIONS = "bad_partitions"
     BAD_CONFIG = "bad_config"
+    NO_REGISTRY = "no_registry"
     REFUSED = "refused"
 
 

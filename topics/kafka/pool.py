@@ -10,6 +10,7 @@ from topics.kafka.values import Login
 from topics.kafka.wire import REQUEST_SECONDS, Wire
 
 _idle: defaultdict[str, list[Wire]] = defaultdict(list)
+_MOST_IDLE = 4  # one that has served a search holds a large buffer
 _guard = threading.Lock()
 os.register_at_fork(after_in_child=_idle.clear)
 
@@ -24,7 +25,10 @@ def borrow(login: Login, patience: float = REQUEST_SECONDS) -> Iterator[Wire]:
         wire.close()
         raise
     with _guard:
-        _idle[login.cluster_id].append(wire)
+        if len(_idle[login.cluster_id]) < _MOST_IDLE:
+            _idle[login.cluster_id].append(wire)
+            return
+    wire.close()
 
 
 def _take(login: Login) -> Wire | None:

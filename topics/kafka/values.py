@@ -93,3 +93,10 @@ class ClusterFacts(NamedTuple):
     brokers: int
     default_replicas: int
     matches_cidr: bool
+
+
+@dataclass(frozen=True)
+class RegistryLogin:
+    url: str
+    username: str
+    password: str = field(repr=False)

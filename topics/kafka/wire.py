@@ -9,7 +9,8 @@ import socket
 import ssl
 import tempfile
 import time
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -81,6 +82,7 @@ class Wire:
         self._net = NetworkSelector()
         self._connections: dict[str, Any] = {}
         self._brokers: dict[int, str] = {}
+        self._buffers: dict[str, bytearray] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -104,15 +106,58 @@ class Wire:
 
     def ask_node(self, node: int, request: Callable[..., Any], /, **fields: Any) -> Any:
         """One that the last `metadata` named."""
-        (outcome,) = self._exchange([self._brokers[node]], partial(request, **fields)).values()
+        outcome = self.ask_nodes({node: request(**fields)})[node]
         if isinstance(outcome, UnavailableError):
             raise outcome
         return outcome
 
+    def ask_nodes(self, requests: Mapping[int, Any]) -> dict[int, Any]:
+        """A request of its own for each broker, all at once. Gives each its response, or an `UnavailableError`."""
+        outcomes = self._exchange(self._addressed(requests))
+        absent = UnavailableError(Problem.BUSY, "the broker is not running")
+        return {node: outcomes.get(self._brokers.get(node, ""), absent) for node in requests}
+
+    def ask_nodes_raw(self, requests: Mapping[int, Any]) -> list[memoryview]:
+        """The undecoded answers of those that answer, each good until the next such call.
+
+        They go from the socket straight into a buffer. The usual way copies them four times.
+        """
+        addressed = self._addressed(requests)
+        for address in addressed:
+            if (connection := self._connections.get(address)) and connection.in_flight_requests:
+                self._drop(address)  # it is logging in again
+        failed, deadline = self._prepare(addressed), time.monotonic() + self.patience
+        asked, answers = [], []
+        for address in addressed.keys() - failed.keys():
+            with self._blocking(address, deadline) as sock:
+                addressed[address].with_header(client_id="topicmarket")
+                sock.sendall(addressed[address].encode(framed=True, header=True))
+                asked.append(address)
+        for address in asked:
+            with self._blocking(address, deadline) as sock:
+                size = int.from_bytes(_fill(sock, memoryview(bytearray(4))))
+                if len(self._buffers.get(address, b"")) < size:
+                    self._buffers[address] = bytearray(size * 5 // 4)
+                answers.append(_fill(sock, memoryview(self._buffers[address])[:size]))
+        return answers
+
+    @contextmanager
+    def _blocking(self, address: str, deadline: float) -> Iterator[socket.socket]:
+        sock = self._connections[address].transport._sock
+        try:
+            sock.settimeout(max(deadline - time.monotonic(), 0.2))
+            yield sock
+            sock.setblocking(False)
+        except OSError:
+            self._drop(address)
+
+    def _addressed(self, requests: Mapping[int, Any]) -> dict[str, Any]:
+        return {self._brokers[node]: request for node, request in requests.items() if node in self._brokers}
+
     def ask_each(self, request: Callable[..., Any], /, **fields: Any) -> dict[str, Any]:
         """Ask every broker at once. Gives each address its response, or an `UnavailableError`."""
         self.metadata()
-        return self._exchange(self._brokers.values(), partial(request, **fields))
+        return self._exchange({address: request(**fields) for address in self._brokers.values()})
 
     def ask_reachable(self, request: Callable[..., Any], /, **fields: Any) -> list[Any]:
         """The responses of all the brokers that answer, which must be at least one."""
@@ -122,8 +167,10 @@ class Wire:
             raise outcomes[0] if outcomes else UnavailableError(Problem.BUSY, "no broker is registered")
         return responses
 
-    def metadata(self) -> Any:
-        response = self.ask(_bare_metadata)
+    def metadata(self, topics: Collection[str] | None = ()) -> Any:
+        """With None, of every topic."""
+        named = None if topics is None else [MetadataRequest.MetadataRequestTopic(name=name) for name in topics]
+        response = self.ask(_bare_metadata, topics=named)
         self._brokers = {broker.node_id: f"{broker.host}:{broker.port}" for broker in response.brokers}
         return response
 
@@ -132,7 +179,7 @@ class Wire:
         deadline = time.monotonic() + self.patience
         failures = []
         for address in dict.fromkeys(addresses):
-            outcome = self._exchange([address], build)[address]
+            outcome = self._exchange({address: build()})[address]
             if not isinstance(outcome, UnavailableError):
                 return outcome
             failures.append(outcome)
@@ -141,18 +188,21 @@ class Wire:
         # A broker that answered says more about what is wrong than one that is down.
         raise min(failures, key=lambda failure: failure.problem == Problem.NO_CONNECTION)
 
-    def _exchange(self, addresses: Iterable[str], build: Callable[[], Any]) -> dict[str, Any]:
-        if self.login.read_only and not _only_reads(build()):
+    def _exchange(self, requests: Mapping[str, Any]) -> dict[str, Any]:
+        failed = self._prepare(requests)
+        sends = {address: self._send(address, each) for address, each in requests.items() if address not in failed}
+        return failed | self._gather(sends, self.patience)
+
+    def _prepare(self, requests: Mapping[str, Any]) -> dict[str, Any]:
+        """Connect where that is needed. Gives the failures."""
+        if self.login.read_only and not all(map(_only_reads, requests.values())):
             raise UnavailableError(Problem.READ_ONLY)
         for _ in range(2):  # notice, then forget, connections that were closed while idle
             self._net.poll(timeout_ms=0)
         self._connections = {address: c for address, c in self._connections.items() if not c.closed}
-        addresses = list(addresses)
-        unconnected = [address for address in addresses if address not in self._connections]
-        failed = self._gather({a: self._connect(a) for a in unconnected}, min(CONNECT_SECONDS, self.patience))
-        outcomes = {address: error for address, error in failed.items() if error}
-        sends = {address: self._send(address, build()) for address in addresses if address not in outcomes}
-        return outcomes | self._gather(sends, self.patience)
+        connects = {address: self._connect(address) for address in requests if address not in self._connections}
+        outcomes = self._gather(connects, min(CONNECT_SECONDS, self.patience))
+        return {address: error for address, error in outcomes.items() if error}
 
     def _gather(self, jobs: dict[str, Coroutine[Any, Any, Any]], seconds: float) -> dict[str, Any]:
         deadline = time.monotonic() + seconds
@@ -228,6 +278,15 @@ class Wire:
     def _drop(self, address: str) -> None:
         if connection := self._connections.pop(address, None):
             connection.close()
+
+
+def _fill(sock: socket.socket, buffer: memoryview) -> memoryview:
+    rest = buffer
+    while rest:
+        if not (count := sock.recv_into(rest)):
+            raise ConnectionResetError
+        rest = rest[count:]
+    return buffer
 
 
 def _only_reads(request: Any) -> bool:

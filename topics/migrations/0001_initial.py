@@ -82,6 +82,12 @@ class Migration(migrations.Migration):
                 ('matches_cidr', models.BooleanField(default=False, verbose_name='matches address ranges')),
                 ('other_topics', models.PositiveIntegerField(default=0)),
                 ('other_partitions', models.PositiveIntegerField(default=0)),
+                ('version', models.CharField(blank=True, max_length=16, verbose_name='Kafka version')),
+                ('registry_url', models.CharField(blank=True, max_length=500, verbose_name='Schema Registry')),
+                ('registry_username', models.CharField(blank=True, max_length=255)),
+                ('sealed_registry_password', models.TextField(blank=True, editable=False)),
+                ('restored', models.BooleanField(default=False)),
+                ('denials', models.JSONField(blank=True, default=list, editable=False)),
                 ('problem', models.TextField(blank=True, verbose_name='problem')),
             ],
             options={
@@ -143,6 +149,9 @@ class Migration(migrations.Migration):
                 ('ips', models.JSONField(blank=True, default=list, verbose_name='IP list')),
                 ('groups', models.JSONField(blank=True, default=list, verbose_name='named consumer groups')),
                 ('still_allowed_by', models.JSONField(blank=True, default=list, verbose_name='still allowed by')),
+                ('expires_at', models.DateTimeField(blank=True, db_index=True, null=True, verbose_name='expires')),
+                ('reminded', models.BooleanField(default=False)),
+                ('last_read_at', models.DateTimeField(blank=True, null=True, verbose_name='last read')),
                 ('ended_at', models.DateTimeField(blank=True, null=True, verbose_name='ended')),
             ],
             options={
@@ -175,6 +184,24 @@ class Migration(migrations.Migration):
                 ('produce', models.PositiveBigIntegerField(blank=True, null=True)),
                 ('consume', models.PositiveBigIntegerField(blank=True, null=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Stop',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('sync', models.CharField(choices=[('pending', 'Not live yet'), ('live', 'Live'), ('failed', 'Failed')], default='pending', max_length=8, verbose_name='on Kafka')),
+                ('sync_error', models.TextField(blank=True, verbose_name='reason')),
+                ('revision', models.PositiveIntegerField(default=1)),
+                ('what', models.CharField(choices=[('reads', 'Reads'), ('writes', 'Writes')], max_length=8, verbose_name='what')),
+                ('reason', models.CharField(max_length=1000, verbose_name='reason')),
+                ('ended_at', models.DateTimeField(blank=True, null=True, verbose_name='ended')),
+            ],
+            options={
+                'verbose_name': 'stop',
+                'verbose_name_plural': 'stops',
+                'abstract': False,
+            },
         ),
         migrations.CreateModel(
             name='Topic',

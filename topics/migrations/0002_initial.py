@@ -62,6 +62,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='grant',
+            name='approved_by',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='approved by'),
+        ),
+        migrations.AddField(
+            model_name='grant',
             name='cluster',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='grants', to='topics.cluster'),
         ),
@@ -101,6 +106,16 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='quotas', to='workspaces.workspace'),
         ),
         migrations.AddField(
+            model_name='stop',
+            name='cluster',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='stops', to='topics.cluster', verbose_name='cluster'),
+        ),
+        migrations.AddField(
+            model_name='stop',
+            name='workspace',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='workspaces.workspace'),
+        ),
+        migrations.AddField(
             model_name='topic',
             name='adoption',
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='topics', to='topics.adoption'),
@@ -119,6 +134,11 @@ class Migration(migrations.Migration):
             model_name='topic',
             name='workspace',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='topics', to='workspaces.workspace', verbose_name='workspace'),
+        ),
+        migrations.AddField(
+            model_name='stop',
+            name='topic',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='stops', to='topics.topic', verbose_name='topic'),
         ),
         migrations.AddField(
             model_name='proposal',
@@ -157,6 +177,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='topic',
             constraint=models.UniqueConstraint(condition=models.Q(('state__in', ('requested', 'creating', 'active', 'deleting'))), fields=('cluster', 'name_key'), name='one_topic_per_name'),
+        ),
+        migrations.AddIndex(
+            model_name='stop',
+            index=models.Index(fields=['cluster', 'sync'], name='stop_by_sync'),
         ),
         migrations.AddIndex(
             model_name='grant',

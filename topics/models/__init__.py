@@ -4,6 +4,7 @@ from topics.models.cluster import Action, Cluster, Endpoint, Mechanism, Protocol
 from topics.models.credential import Credential
 from topics.models.grant import Grant, Permission, Terms
 from topics.models.proposal import Proposal, WithRequest
+from topics.models.stop import Stop
 from topics.models.synced import Sync, Synced
 from topics.models.topic import Topic
 
@@ -21,6 +22,7 @@ __all__ = [
     "Proposal",
     "Protocol",
     "Quota",
+    "Stop",
     "Sync",
     "Synced",
     "Terms",

@@ -165,6 +165,12 @@ class Cluster(Named, Address, Policy):
     matches_cidr = models.BooleanField(_("matches address ranges"), default=False)
     other_topics = models.PositiveIntegerField(default=0)  # those that the portal doesn't manage, at the last sweep
     other_partitions = models.PositiveIntegerField(default=0)
+    version = models.CharField(_("Kafka version"), max_length=16, blank=True)
+    registry_url = models.CharField(_("Schema Registry"), max_length=500, blank=True)
+    registry_username = models.CharField(max_length=255, blank=True)
+    sealed_registry_password = models.TextField(editable=False, blank=True)
+    restored = models.BooleanField(default=False)  # from a backup, and not reviewed since
+    denials = models.JSONField(default=list, blank=True, editable=False)  # see topics.sync.stops
     problem = models.TextField(_("problem"), blank=True)  # why the workers can't reach it now
 
     objects = ClusterQuerySet.as_manager()

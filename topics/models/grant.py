@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from topics import ip_lists
@@ -61,6 +62,10 @@ class GrantQuerySet(SyncedQuerySet["Grant"]):
     def standing(self) -> Self:
         return self.filter(ended_at=None)
 
+    def unexpired(self) -> Self:
+        """For what the portal itself allows, which must not wait for a worker to end the grant."""
+        return self.standing().filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()))
+
     def in_force(self, *, ahead: bool = False) -> Self:
         """Those that yield ACLs now, or with `ahead`, once their topics are created."""
         return self.standing().filter(topic__state__in=USABLE if ahead else [Topic.State.ACTIVE], topic__missing=False)
@@ -87,6 +92,12 @@ class Grant(Synced):
     groups = models.JSONField(_("named consumer groups"), default=list, blank=True)
     # After its end: ACLs that the portal doesn't manage, and that let the workspace in all the same.
     still_allowed_by = models.JSONField(_("still allowed by"), default=list, blank=True)
+    expires_at = models.DateTimeField(_("expires"), null=True, blank=True, db_index=True)
+    reminded = models.BooleanField(default=False)  # of its expiry
+    approved_by = models.ForeignKey(
+        User, models.PROTECT, null=True, blank=True, related_name="+", verbose_name=_("approved by")
+    )
+    last_read_at = models.DateTimeField(_("last read"), null=True, blank=True)  # when a group of the holder last moved
     ended_at = models.DateTimeField(_("ended"), null=True, blank=True)
 
     objects = GrantQuerySet.as_manager()

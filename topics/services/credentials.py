@@ -1,6 +1,7 @@
 """A workspace's credentials: made when first needed, and audited when shown."""
 
 import secrets
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
@@ -8,15 +9,16 @@ from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from topics.kafka.values import Login
 from topics.models import Cluster, Credential, Endpoint
 from topics.models.credential import CredentialQuerySet
 from topics.models.sealing import seal, unseal
 from topics.sync.tasks import apply_on_commit
-from workspaces.errors import invalid
+from workspaces.errors import ConflictError, UnavailableError, invalid
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 from workspaces.text import folded
-from workspaces.writes import operation, record, reload
+from workspaces.writes import exclusive, operation, record, reload
 
 NO_PRINCIPAL = gettext_lazy(
     "This cluster's users are made elsewhere. A platform admin has yet to record the workspace's principal."
@@ -121,3 +123,27 @@ def touch_credentials(cluster: Cluster, workspace: Workspace | None = None) -> N
     ready = cluster.credentials.filter(state__in=[Credential.State.READY, Credential.State.NEW])
     (ready.filter(workspace=workspace) if workspace else ready).touch()
     apply_on_commit(cluster.pk)
+
+
+def login_of(workspace: Workspace, cluster: Cluster) -> Login | None:
+    """The portal's own way to the cluster, with the workspace's newest working credential."""
+    working = credentials_of(workspace, cluster).filter(state=Credential.State.READY, was_live=True)
+    if credential := working.filter(origin=Credential.Origin.PORTAL).order_by("pk").last():
+        return replace(cluster.login(), username=credential.username, password=unseal(credential.sealed_password))
+    return None
+
+
+def ensure_secret(actor: User, workspace: Workspace, cluster: Cluster) -> None:
+    """For a service that has authorized the actor, and is going to act on Kafka as the workspace."""
+    if cluster.external_users:
+        raise ConflictError(_("This cluster's users are made elsewhere, so the portal can't log in as a workspace."))
+    if not credentials_of(workspace, cluster).filter(origin=Credential.Origin.PORTAL).exists():
+        add_credential(actor, workspace, cluster)
+
+
+def working_login(actor: User, workspace: Workspace, cluster: Cluster) -> Login:
+    if login := login_of(workspace, cluster):
+        return login
+    with exclusive():
+        ensure_secret(actor, workspace, cluster)
+    raise UnavailableError(_("The workspace's credential is not ready yet. Try again in a moment."))

@@ -13,6 +13,8 @@ class Job(IntEnum):
     APPLY = 7402
     SWEEP = 7403
     ADOPT = 7404
+    POLL = 7405
+    MOVE = 7406
 
 
 @contextmanager

@@ -20,6 +20,7 @@ _REASONS = {
     Problem.BUSY: _("Kafka can't do this just now (%s)."),
     Problem.NO_AUTHORIZER: _("The cluster has no authorizer, so it would not enforce any ACL (%s)."),
     Problem.NOT_ALLOWED: _("The portal's own Kafka user lacks a right that it needs (%s)."),
+    Problem.NO_REGISTRY: _("The Schema Registry gave no usable answer (%s)."),
     Problem.EXISTS: _("%s It was not made by the portal; a platform admin can adopt it. Else choose another name."),
 }
 

@@ -1,4 +1,3 @@
-from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -6,20 +5,11 @@ from django.utils.translation import gettext as _
 from topics.forms.access import DiagnosisForm
 from topics.models import ApplicationPrefix
 from topics.services.drift import drift_for
-from workspaces.base.pages import UserRequest, enter_workspace, paginate
-from workspaces.models import Workspace
-
-
-def _overseen(request: UserRequest, slug: str) -> Workspace:
-    workspace = Workspace.objects.select_related("organization").fetch(request.user, slug=slug)
-    if not workspace.is_overseen_by(request.user):
-        raise PermissionDenied(_("Only a member of the workspace may do this."))
-    enter_workspace(request, workspace)
-    return workspace
+from workspaces.base.pages import UserRequest, overseen_workspace, paginate
 
 
 def why_denied(request: UserRequest, slug: str) -> HttpResponse:
-    workspace = _overseen(request, slug)
+    workspace = overseen_workspace(request, slug)
     asked = request.GET if "action" in request.GET else None
     form = DiagnosisForm(asked, actor=request.user, target=workspace, initial=request.GET.dict())
     context = {"title": form.title, "workspace": workspace, "form": form, "found": form.is_valid() and form.run()}
@@ -27,7 +17,7 @@ def why_denied(request: UserRequest, slug: str) -> HttpResponse:
 
 
 def applications(request: UserRequest, slug: str) -> HttpResponse:
-    workspace = _overseen(request, slug)
+    workspace = overseen_workspace(request, slug)
     prefixes = ApplicationPrefix.objects.for_user(request.user).filter(workspace=workspace)
     page = paginate(request, prefixes.select_related("cluster").order_by("-pk"))
     waiting = any(each.state in (each.State.REQUESTED, each.State.APPROVED) for each in page)

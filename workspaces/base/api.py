@@ -55,8 +55,12 @@ class TextList(serializers.ListField):
 
 
 class Moment(serializers.DateTimeField):
+    def __init__(self, *, end_of_day: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.end_of_day = end_of_day
+
     def to_internal_value(self, value: Any) -> Any:
-        return MomentField().clean(serializers.CharField(max_length=60).run_validation(value))
+        return MomentField(end_of_day=self.end_of_day).clean(serializers.CharField(max_length=60).run_validation(value))
 
 
 class _Reference(serializers.Field[Any, Any, Any, Any]):

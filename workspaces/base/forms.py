@@ -1,6 +1,8 @@
 """A form for each service. The pages and the admin show the same ones."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django import forms
@@ -25,9 +27,10 @@ class OperationForm(forms.Form, Generic[T]):
     template_name_page: ClassVar[str] = "base/operation.html"
     danger: ClassVar[bool] = False
     removes_target: ClassVar[bool] = False
+    to_confirm: Sequence[str] = ()
 
-    def __init__(self, data: Any = None, *, actor: User, target: T, initial: Any = None) -> None:
-        super().__init__(data, initial=initial, label_suffix="")
+    def __init__(self, data: Any = None, *, actor: User, target: T, initial: Any = None, files: Any = None) -> None:
+        super().__init__(data, files, initial=initial, label_suffix="")
         self.actor = actor
         self.target = target
         self.prepare()
@@ -80,14 +83,32 @@ class OperationForm(forms.Form, Generic[T]):
         if len(choices[:2]) == 1:
             field.empty_label = None
 
+    def foresee(self) -> list[str]:
+        """What follows from what was typed. If there is anything, it is shown first, and has to be confirmed."""
+        return []
+
     def run(self) -> Any:
-        """Perform, and put the service's refusal on the form if there is one."""
-        try:
-            return self.perform()
-        except ValidationError as error:
-            found = error.message_dict if hasattr(error, "error_dict") else {NON_FIELD_ERRORS: error.messages}
-            for name, messages in found.items():
-                self.add_error(name if name in self.fields else None, ValidationError(messages))
-        except (ConflictError, UnavailableError) as error:
-            self.add_error(None, str(error))
+        """Perform, unless the service refuses or there is something `to_confirm` first."""
+        with errors_on(self):
+            lines = self.foresee()
+            self.seal = hashlib.sha256(repr([lines, self._typed()]).encode()).hexdigest()
+            if not lines or self.data.get("confirmed") == self.seal:
+                return self.perform()
+            self.to_confirm = lines
         return None
+
+    def _typed(self) -> list[Any]:
+        return [field.data for field in self if not isinstance(field.field, forms.FileField)]
+
+
+@contextmanager
+def errors_on(form: forms.Form) -> Iterator[None]:
+    """Put a service's refusal on the form."""
+    try:
+        yield
+    except ValidationError as error:
+        found = error.message_dict if hasattr(error, "error_dict") else {NON_FIELD_ERRORS: error.messages}
+        for name, texts in found.items():
+            form.add_error(name if name in form.fields else None, ValidationError(texts))
+    except (ConflictError, UnavailableError) as error:
+        form.add_error(None, str(error))

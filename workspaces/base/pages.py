@@ -1,6 +1,6 @@
 """Serving operation forms and lists as pages."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.contrib import messages
@@ -39,10 +39,12 @@ def operate(
     if not form_class.permitted(request.user, target):
         raise PermissionDenied(_("Your roles don't allow this."))
     data = request.POST if request.method == "POST" else None
-    form = form_class(data, actor=request.user, target=target, initial=_prefilled(request))
+    form = form_class(
+        data, actor=request.user, target=target, initial=_prefilled(request), files=data and request.FILES
+    )
     if form.is_valid():
         result = form.run()
-        if not form.errors:
+        if not form.errors and not form.to_confirm:
             messages.success(request, form.done)
             if form_class.removes_target:
                 return redirect(away)
@@ -75,7 +77,7 @@ def operation_paths(prefix: str, model: Any, forms: Mapping[str, type[OperationF
     return patterns
 
 
-def paginate(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) -> Page[Any]:
+def paginate(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:
     page = Paginator(rows, size).get_page(request.GET.get("page"))
     page.object_list = list(page.object_list)
     return page
@@ -89,3 +91,11 @@ def enter_workspace(request: UserRequest, workspace: Workspace) -> None:
     """Make it the one that the switcher shows, now and on later pages."""
     if request.user.rights.has(Right.VIEW, workspace.pk) and request.session.get("workspace") != workspace.pk:
         request.session["workspace"] = workspace.pk
+
+
+def overseen_workspace(request: UserRequest, slug: str) -> Workspace:
+    workspace = Workspace.objects.select_related("organization").fetch(request.user, slug=slug)
+    if not workspace.is_overseen_by(request.user):
+        raise PermissionDenied(_("Only a member of the workspace may do this."))
+    enter_workspace(request, workspace)
+    return workspace

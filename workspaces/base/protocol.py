@@ -10,7 +10,7 @@ from rest_framework import authentication, exceptions, negotiation, pagination, 
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from workspaces.errors import ConflictError, UnavailableError
+from workspaces.errors import BusyError, ConflictError, UnavailableError
 from workspaces.models import Token, User
 
 
@@ -66,6 +66,8 @@ class NewestFirst(pagination.CursorPagination):
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, ValidationError):
         error = exceptions.ValidationError(serializers.as_serializer_error(error))
+    if isinstance(error, BusyError):
+        return Response({"detail": str(error)}, status=429, headers={"Retry-After": "1"})
     if isinstance(error, ConflictError | UnavailableError):
         return Response({"detail": str(error)}, status=409 if isinstance(error, ConflictError) else 503)
     return views.exception_handler(error, context)

@@ -56,3 +56,37 @@ document.addEventListener("htmx:afterRequest", (event) => {
   const banner = document.getElementById("offline");
   if (banner) banner.hidden = !event.detail.failed && event.detail.xhr.status !== 0;
 });
+
+// A search or a tail goes on by itself until it is stopped, or the portal can't be reached.
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-stop], [data-resume]");
+  const list = button?.closest("[data-records]");
+  if (list) htmx.trigger(button.closest("[data-more]"), list.classList.toggle("stopped") ? "htmx:abort" : "resume");
+});
+document.addEventListener("htmx:beforeRequest", (event) => {
+  if (event.target.matches(".stopped > [data-more]")) event.preventDefault();
+  for (const old of [...document.querySelectorAll(".tail > .tm-record")].slice(0, -500)) old.remove();
+});
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(failure, (event) => event.target.closest("[data-records]")?.classList.add("stopped"));
+}
+
+// Line charts, from the JSON in the script element that a canvas names.
+htmx.onLoad((root) => {
+  for (const canvas of root.querySelectorAll("canvas[data-chart]")) {
+    const { labels, lines } = JSON.parse(document.getElementById(canvas.dataset.chart).textContent);
+    const datasets = lines.map(([label, data], index) => {
+      const colour = ["#2563eb", "#ea580c"][index];
+      return { label, data, borderColor: colour, backgroundColor: colour, borderWidth: 2, pointRadius: data.length < 30 ? 2 : 0 };
+    });
+    const [ticks, grid] = [{ color: getComputedStyle(canvas).color, maxTicksLimit: 6, maxRotation: 0 }, { color: "#8883" }];
+    const options = {
+      animation: false,
+      maintainAspectRatio: false,
+      interaction: { mode: "index", intersect: false },
+      plugins: { legend: { labels: { color: ticks.color, boxHeight: 2 } } },
+      scales: { x: { ticks, grid }, y: { ticks, grid, beginAtZero: true } },
+    };
+    new Chart(canvas, { type: "line", data: { labels, datasets }, options });
+  }
+});

@@ -1,0 +1,105 @@
+"""Where partitions are: their brokers, leaders and sizes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from kafka import errors
+from kafka.protocol.admin import DescribeLogDirsRequest
+
+from topics.kafka.errors import UnavailableError, check
+from topics.kafka.wire import Wire
+
+Place = tuple[str, int]  # a topic's name and a partition
+
+
+class Broker(NamedTuple):
+    id: int
+    address: str
+    rack: str | None
+
+
+class Partition(NamedTuple):
+    leader: int | None
+    replicas: list[int]
+    in_sync: list[int]
+
+
+class TopicLayout(NamedTuple):
+    id: UUID
+    partitions: list[Partition]  # by their numbers
+
+
+class Layout(NamedTuple):
+    brokers: dict[int, Broker]  # those that are running
+    topics: dict[str, TopicLayout]
+
+    def at(self, place: Place) -> Partition | None:
+        topic = self.topics.get(place[0])
+        return topic.partitions[place[1]] if topic and 0 <= place[1] < len(topic.partitions) else None
+
+    def places(self) -> Iterator[tuple[Place, Partition]]:
+        for name, topic in self.topics.items():
+            for number, partition in enumerate(topic.partitions):
+                yield (name, number), partition
+
+
+def read_layout(wire: Wire, names: Collection[str] | None = None) -> Layout:
+    """Of the named topics that exist, or of all of them, Kafka's own included."""
+    response = wire.metadata(names)
+    brokers = {each.node_id: Broker(each.node_id, f"{each.host}:{each.port}", each.rack) for each in response.brokers}
+    found = {}
+    for topic in sorted(response.topics, key=lambda each: each.name):
+        if topic.error_code != errors.UnknownTopicOrPartitionError.errno:
+            check(topic.error_code)
+            partitions = [
+                Partition(each.leader_id if each.leader_id in brokers else None, each.replica_nodes, each.isr_nodes)
+                for each in sorted(topic.partitions, key=lambda each: each.partition_index)
+            ]
+            found[topic.name] = TopicLayout(topic.topic_id, partitions)
+    return Layout(dict(sorted(brokers.items())), found)
+
+
+def by_leader(layout: Layout, entries: Iterable[tuple[Place, Any]]) -> dict[int, dict[str, list[Any]]]:
+    """The entries of a request, by broker and topic. Partitions with no leader are left out."""
+    grouped: dict[int, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for place, entry in entries:
+        if (partition := layout.at(place)) and partition.leader is not None:
+            grouped[partition.leader][place[0]].append(entry)
+    return grouped
+
+
+def by_topic(places: Iterable[Place]) -> list[tuple[str, list[int]]]:
+    grouped = defaultdict(list)
+    for name, number in places:
+        grouped[name].append(number)
+    return list(grouped.items())
+
+
+class Disk(NamedTuple):
+    sizes: dict[Place, int]
+    total: int | None
+    free: int | None
+
+
+def read_disks(wire: Wire, layout: Layout, places: Iterable[Place] | None = None) -> dict[int, Disk]:
+    """Of the brokers that answer."""
+    wanted = None if places is None else by_topic(places)
+    disks = {}
+    for node, response in wire.ask_nodes(
+        {node: DescribeLogDirsRequest(topics=wanted) for node in layout.brokers}
+    ).items():
+        if not isinstance(response, UnavailableError) and not response.error_code:
+            folders = [each for each in response.results if not each.error_code]
+            sizes = {
+                (topic.name, each.partition_index): each.partition_size
+                for folder in folders
+                for topic in folder.topics
+                for each in topic.partitions
+                if not each.is_future_key
+            }
+            known = [each for each in folders if each.total_bytes > 0]
+            total, free = sum(each.total_bytes for each in known), sum(each.usable_bytes for each in known)
+            disks[node] = Disk(sizes, total or None, free if total else None)
+    return disks

@@ -1,0 +1,60 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from topics.models.cluster import Cluster
+from topics.models.synced import Synced, SyncedQuerySet
+from topics.models.topic import Topic
+from workspaces.models import AuditScope, User, Workspace
+from workspaces.models.base import MAX_COMMENT
+
+
+class StopQuerySet(SyncedQuerySet["Stop"]):
+    def visible_to(self, user: User) -> Q:
+        whole = Q(topic=None, cluster__in=Cluster.objects.for_user(user).values("pk"))
+        return whole | Q(topic__in=Topic.objects.for_user(user).values("pk"))
+
+    def standing(self) -> Self:
+        return self.filter(ended_at=None)
+
+    def on(self, topic: Topic) -> Self:
+        return self.standing().filter(Q(topic=topic) | Q(topic=None), cluster=topic.cluster_id)
+
+
+class Stop(Synced):
+    """Nobody reads, or nobody writes: a topic, or without one, all that the portal manages on the cluster."""
+
+    class What(models.TextChoices):
+        READS = "reads", _("Reads")
+        WRITES = "writes", _("Writes")
+
+    cluster = models.ForeignKey(Cluster, models.CASCADE, related_name="stops", verbose_name=_("cluster"))
+    topic = models.ForeignKey(
+        Topic, models.PROTECT, null=True, blank=True, related_name="stops", verbose_name=_("topic")
+    )
+    workspace = models.ForeignKey(Workspace, models.PROTECT, null=True, blank=True, related_name="+")  # type: ignore[assignment]
+    what = models.CharField(_("what"), max_length=8, choices=What)
+    reason = models.CharField(_("reason"), max_length=MAX_COMMENT)
+    ended_at = models.DateTimeField(_("ended"), null=True, blank=True)
+
+    objects = StopQuerySet.as_manager()
+
+    class Meta(Synced.Meta):
+        verbose_name = _("stop")
+        verbose_name_plural = _("stops")
+
+    def __str__(self) -> str:
+        return f"{self.topic or self.cluster}: {self.get_what_display()}"
+
+    def get_absolute_url(self) -> str:
+        return (
+            reverse("topic-partitions", args=[self.topic_id])
+            if self.topic_id
+            else reverse("cluster", args=[self.cluster.slug])
+        )
+
+    def audit_scope(self) -> AuditScope:
+        return AuditScope(workspace=self.workspace)

@@ -1,0 +1,160 @@
+"""From two polls of a group on a topic to its lag, rates and status. Pure. Times are seconds since 1970."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import msgspec
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+STALLED_SECONDS = 120
+_BEHIND_SECONDS = 30
+_SMOOTHING_SECONDS = 60
+
+
+class Status(models.TextChoices):
+    CAUGHT_UP = "caught_up", _("Caught up")
+    KEEPING_UP = "keeping_up", _("Keeping up")
+    FALLING_BEHIND = "falling_behind", _("Falling behind")
+    STALLED = "stalled", _("Stalled")
+    STOPPED = "stopped", _("Stopped")
+    UNKNOWN = "unknown", _("Unknown")
+
+
+class Risk(models.TextChoices):
+    SOON = "soon", _("Retention will soon delete unread records")
+    LOST = "lost", _("Retention has deleted unread records")
+
+
+class Extent(msgspec.Struct, array_like=True, gc=False):
+    """A partition's log. None is unknown."""
+
+    start: int | None
+    end: int | None
+    leader: int | None
+    replicas: list[int]
+    in_sync: int
+
+
+class Standing(msgspec.Struct, array_like=True, gc=False):
+    """A group on one partition. None is unknown."""
+
+    partition: int
+    committed: int | None
+    end: int | None
+    lag: int | None
+    owner: str  # a member's ID
+    first_seen: int
+    moved_at: int | None = None
+    waiting_since: int | None = None  # since when it has had unread records at this offset
+    unread_at: float | None = None  # when the oldest of them was written
+
+
+class Retention(NamedTuple):
+    seconds: float | None = None
+    by_size: bool = False
+
+
+class Verdict(NamedTuple):
+    status: str
+    lag: int | None
+    consume_rate: float | None
+    oldest_unread: float | None
+    estimated: bool  # the age of some partition's unread records is not known
+    incomplete: bool  # nor is some partition's end
+    risk: str
+    moved_at: int | None
+
+
+def follow(
+    partition: int, committed: int | None, end: int | None, owner: str, last: Standing | None, now: int
+) -> Standing:
+    lag = None if committed is None or end is None else max(end - committed, 0)
+    if last is None or last.committed != committed:
+        moved_at = now if last else None
+        return Standing(
+            partition, committed, end, lag, owner, last.first_seen if last else now, moved_at, now if lag else None
+        )
+    if last.lag == 0 and last.end == end:
+        lag = 0  # only markers remain, as was found before
+    waiting = None if lag == 0 else last.waiting_since or now
+    if owner and not last.owner and waiting:
+        waiting = now  # a member that has just come gets its time
+    return Standing(
+        partition, committed, end, lag, owner, last.first_seen, last.moved_at, waiting, last.unread_at if lag else None
+    )
+
+
+def smoothed(rate: float | None, gained: int | None, seconds: float | None) -> float | None:
+    """Commits come in bursts, so a rate follows about the last minute. Going backwards, as after a reset, has none."""
+    if gained is None or not seconds or gained < 0:
+        return None
+    weight = 1.0 if rate is None else 1 - math.exp(-seconds / _SMOOTHING_SECONDS)
+    rate = (1 - weight) * (rate or 0) + weight * gained / seconds
+    return rate if rate >= 0.001 else 0.0
+
+
+def gain(pairs: Iterable[tuple[int | None, int | None]]) -> int | None:
+    steps = [after - before for before, after in pairs if before is not None and after is not None]
+    return sum(steps) if steps else None
+
+
+def judge(
+    standings: Sequence[Standing],
+    extents: Sequence[Extent],
+    *,
+    active: bool,
+    rates: tuple[float | None, float | None],
+    retention: Retention,
+    now: int,
+) -> Verdict:
+    """`active` says whether anything consumes for the group. `rates` are of producing and of consuming."""
+    lags = [each.lag for each in standings if each.lag is not None]
+    behind = [each for each in standings if each.lag]
+    ages = [each.unread_at for each in behind if each.unread_at is not None]
+    lag, oldest = sum(lags) if lags else None, min(ages, default=None)
+    incomplete = any(each.end is None for each in standings)
+    return Verdict(
+        status=_status(lag, behind, active, incomplete, rates, now),
+        lag=lag,
+        consume_rate=rates[1],
+        oldest_unread=oldest,
+        estimated=len(ages) < len(behind),
+        incomplete=incomplete,
+        risk=_risk(behind, extents, retention, None if oldest is None else now - oldest),
+        moved_at=max((each.moved_at for each in standings if each.moved_at), default=None),
+    )
+
+
+def _status(
+    lag: int | None,
+    behind: list[Standing],
+    active: bool,
+    incomplete: bool,
+    rates: tuple[float | None, float | None],
+    now: int,
+) -> str:
+    if not lag:
+        return Status.UNKNOWN.value if lag is None or incomplete else Status.CAUGHT_UP.value
+    if not active:
+        return Status.STOPPED.value
+    if any(now - (each.waiting_since or now) >= STALLED_SECONDS for each in behind):
+        return Status.STALLED.value
+    produced, consumed = rates
+    if produced is None or consumed is None:
+        return Status.UNKNOWN.value
+    # A lag of a few seconds' records comes from committing now and then.
+    losing = consumed < 0.9 * produced and lag > produced * _BEHIND_SECONDS
+    return Status.FALLING_BEHIND.value if losing else Status.KEEPING_UP.value
+
+
+def _risk(behind: list[Standing], extents: Sequence[Extent], retention: Retention, age: float | None) -> str:
+    soon = bool(retention.seconds and age and age > 0.75 * retention.seconds)
+    for each in behind:
+        start, end = extents[each.partition].start, each.end
+        if start and end and each.committed is not None:
+            if each.committed < start:
+                return Risk.LOST.value
+            soon |= retention.by_size and end - each.committed > 0.75 * (end - start)
+    return Risk.SOON.value if soon else ""

@@ -1,0 +1,1 @@
+"""Seeing what is in a topic: decoding records, searching them, and describing their fields."""

@@ -1,0 +1,172 @@
+"""Merging partitions by time, in either direction, until a page is full or the time is up.
+
+Each partition is read in the order of its offsets, so a position for each is all that a cursor needs.
+"""
+
+import heapq
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from topics.kafka.fetching import MAX_ANSWER_BYTES, Wanted, fetch
+from topics.kafka.layout import Layout
+from topics.kafka.records import Batch, Chunk, Record, Sieve
+from topics.kafka.wire import Wire
+
+MAX_PAGE_BYTES = 16 * 1024 * 1024
+_MAX_HELD_BYTES = 48 * 1024 * 1024
+_FIRST_SIZE, _MAX_SIZE = 128 * 1024, 4 * 1024 * 1024
+
+
+@dataclass
+class Lane:
+    """One partition. The offsets from `low` up to `high` have yet to be looked at."""
+
+    partition: int
+    low: int
+    high: int
+    size: int = _FIRST_SIZE  # of its next fetch
+    span: int = 50  # going backwards: how many offsets to fetch next
+    mark: float = -math.inf  # how far in time it has been looked at, as `Scan.key` counts
+    failed: bool = False
+    found: deque[Record] = field(default_factory=deque)
+
+    @property
+    def is_hungry(self) -> bool:
+        return not self.found and not self.failed and self.low < self.high
+
+
+def weight(record: Record) -> int:
+    return len(record.key or b"") + len(record.value or b"") + sum(len(k) + len(v or b"") for k, v in record.headers)
+
+
+@dataclass
+class Scan:
+    wire: Wire
+    layout: Layout
+    topic: str
+    sieve: Sieve
+    accepts: Callable[[Record], bool]
+    backwards: bool
+    limit: int
+    deadline: float
+    patience: float = math.inf  # the deadline once something has been found
+    results: list[Record] = field(default_factory=list)
+    _page_bytes: int = 0
+    _held_bytes: int = 0
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.results) >= self.limit or self._page_bytes >= MAX_PAGE_BYTES
+
+    def key(self, timestamp: int) -> int:
+        return -timestamp if self.backwards else timestamp
+
+    def position(self, lane: Lane) -> int:
+        if lane.found:
+            return lane.found[0].offset + self.backwards
+        return lane.high if self.backwards else lane.low
+
+    def run(self, lanes: list[Lane]) -> None:
+        share = max(MAX_ANSWER_BYTES // max(len(lanes), 1), 32 * 1024)
+        for lane in lanes:
+            lane.size, lane.span = min(lane.size, share), self.limit
+        while not self.is_full and (hungry := self._hungry(lanes)):
+            self._feed(hungry, min(share, _MAX_SIZE))
+            out_of_room = self._held_bytes > _MAX_HELD_BYTES or self._is_late()
+            self._emit(lanes, strictly=True)
+            if out_of_room:
+                if not self.results:  # rather out of order across partitions than never
+                    self._emit(lanes, strictly=False)
+                return
+
+    def _is_late(self) -> bool:
+        return time.monotonic() > (min(self.deadline, self.patience) if self.results else self.deadline)
+
+    def _hungry(self, lanes: list[Lane]) -> list[Lane]:
+        """Those that may hold the next record, as many as one fetch has room for."""
+        best = min((self.key(lane.found[0].timestamp) for lane in lanes if lane.found), default=math.inf)
+        chosen: list[Lane] = []
+        room = MAX_ANSWER_BYTES
+        for lane in sorted((each for each in lanes if each.is_hungry and each.mark < best), key=attrgetter("mark")):
+            if (room := room - lane.size) < 0 and chosen:
+                break
+            chosen.append(lane)
+        return chosen
+
+    def _emit(self, lanes: list[Lane], *, strictly: bool) -> None:
+        horizon = min((lane.mark for lane in lanes if lane.is_hungry and strictly), default=math.inf)
+        heads = [(self.key(lane.found[0].timestamp), index) for index, lane in enumerate(lanes) if lane.found]
+        heapq.heapify(heads)
+        while heads and heads[0][0] <= horizon and not self.is_full:
+            lane = lanes[index := heapq.heappop(heads)[1]]
+            self.results.append(record := lane.found.popleft())
+            self._page_bytes += (size := weight(record))
+            self._held_bytes -= size
+            if lane.found:
+                heapq.heappush(heads, (self.key(lane.found[0].timestamp), index))
+            elif lane.is_hungry and strictly:
+                horizon = min(horizon, lane.mark)
+
+    def _feed(self, lanes: list[Lane], largest: int) -> None:
+        waiting = {(self.topic, lane.partition): lane for lane in lanes}
+        wanted = {place: Wanted(self._start(lane), lane.size) for place, lane in waiting.items()}
+        batch_size, moved = 0, False
+        for place, chunk in fetch(self.wire, self.layout, wanted, self.sieve.needles):
+            lane = waiting.pop(place)
+            if chunk.first and chunk.last:
+                batch_size = max(batch_size, len(chunk.first.data))
+                lane.size = max(lane.size, min(lane.size * 4, largest))
+                if not (moved and (self._is_late() or self._held_bytes > _MAX_HELD_BYTES)):
+                    self._take(lane, chunk, chunk.first, chunk.last, wanted[place].offset)
+                    moved = True
+            elif chunk.stable_end < lane.high:  # a new leader that has yet to catch up
+                lane.failed = True
+            elif len(lanes) == 1:  # a whole batch would have come, if there were one
+                self._move(lane, wanted[place].offset if self.backwards else lane.high)
+            else:
+                lane.size = min(max(lane.size * 2, batch_size * 5 // 4), MAX_ANSWER_BYTES)
+        for lane in waiting.values():
+            lane.failed = True
+
+    def _start(self, lane: Lane) -> int:
+        return max(lane.low, lane.high - lane.span) if self.backwards else lane.low
+
+    def _move(self, lane: Lane, edge: int) -> None:
+        if self.backwards:
+            lane.high = max(min(edge, lane.high), lane.low)
+        else:
+            lane.low = min(max(edge, lane.low), lane.high)
+
+    def _take(self, lane: Lane, chunk: Chunk, first: Batch, last: Batch, start: int) -> None:
+        if self.backwards:
+            if last.next < lane.high:  # it fell short of where the lane stands
+                lane.span = max(1, min(lane.high - last.next, lane.span // 2))
+                return
+            fits = int(0.6 * lane.size * (last.next - first.first) / chunk.size)
+            lane.span = lane.span * 8 if first.first >= lane.high else max(1, min(lane.span * 32, fits))
+        if self._sift(lane, chunk):
+            self._move(lane, min(start, first.first) if self.backwards else last.next)
+            lane.mark = self.key((first if self.backwards else last).first_time)
+
+    def _sift(self, lane: Lane, chunk: Chunk) -> bool:
+        """Whether it got through the chunk."""
+        offsets, needed, held = range(lane.low, lane.high), self.limit - len(self.results), self._held_bytes
+        for batch in chunk.batches[:: -1 if self.backwards else 1]:
+            if batch.first >= lane.high or batch.next <= lane.low:
+                continue
+            for record in batch.records(lane.partition, offsets, self.sieve, backwards=self.backwards):
+                if self.accepts(record):
+                    lane.found.append(record)
+                    self._held_bytes += weight(record)
+                if len(lane.found) >= needed or self._held_bytes - held > _MAX_SIZE or self._is_late():
+                    self._move(lane, record.offset + (not self.backwards))
+                    lane.mark = self.key(record.timestamp)
+                    return False
+            if self._is_late():
+                self._move(lane, batch.first if self.backwards else batch.next)
+                return False
+        return True

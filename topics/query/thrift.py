@@ -1,0 +1,94 @@
+"""dapeng's events: a class name, a zero byte, then a struct in Thrift's compact protocol."""
+
+import base64
+import io
+import json
+import math
+import re
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+from thriftpy2.protocol.compact import TCompactProtocol
+from thriftpy2.thrift import TException, TType
+
+# A struct, by its name without namespace, maps each tag to a field's name and type. A type is one of
+# ["plain"], ["binary"], ["enum", labels by number], ["struct", name], ["list", type] and ["map", type, type].
+Structs = dict[str, dict[str, list[Any]]]
+MAX_DEPTH = 64
+_PLAIN = ["plain"]
+_SAFE_INTEGER = 2**53
+_CLASS = re.compile(rb"[A-Za-z_][\w.$]{0,500}\x00")
+
+
+def event_class(data: bytes | None) -> str | None:
+    found = _CLASS.match(data or b"")
+    return found[0][:-1].decode() if found else None
+
+
+def short_name(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def decode_event(structs: Structs, data: bytes) -> tuple[str, str] | None:
+    """Its class and its JSON, as kafka-msg-agent words it. None if the definitions don't describe it."""
+    if (name := event_class(data)) is None or short_name(name) not in structs:
+        return None
+    try:
+        body = _Reader(structs, data[len(name) + 1 :]).value(TType.STRUCT, ["struct", short_name(name)], 0)
+    except (ValueError, KeyError, TypeError, EOFError, struct.error, TException):
+        return None
+    return name, json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+
+
+class _Reader:
+    def __init__(self, structs: Structs, data: bytes) -> None:
+        self.structs, self.stream, self.size = structs, io.BytesIO(data), len(data)
+        self.protocol = TCompactProtocol(self, decode_response=False)
+
+    def read(self, size: int) -> bytes:
+        """For the protocol."""
+        if not 0 <= size <= self.size - self.stream.tell():
+            raise EOFError
+        return self.stream.read(size)
+
+    def value(self, wire_type: int, kind: list[Any], depth: int) -> Any:
+        protocol = self.protocol
+        if depth > MAX_DEPTH:
+            raise ValueError
+        if wire_type == TType.STRUCT:
+            return self._struct(self.structs.get(kind[1], {}) if kind[0] == "struct" else {}, depth + 1)
+        if wire_type in (TType.LIST, TType.SET):
+            item_type, count = protocol._read_collection_begin()
+            return [self.value(item_type, kind[1] if kind[0] == "list" else _PLAIN, depth + 1) for _ in range(count)]
+        if wire_type == TType.MAP:
+            key_type, item_type, count = protocol._read_map_begin()
+            keys, items = kind[1:] if kind[0] == "map" else (_PLAIN, _PLAIN)
+            pairs = (
+                (self.value(key_type, keys, depth + 1), self.value(item_type, items, depth + 1)) for _ in range(count)
+            )
+            return {key if isinstance(key, str) else json.dumps(key): item for key, item in pairs}
+        return self._scalar(wire_type, kind)
+
+    def _scalar(self, wire_type: int, kind: list[Any]) -> Any:
+        if wire_type == TType.STRING:
+            data = self.read(self.protocol._read_size())
+            return base64.b64encode(data).decode() if kind[0] == "binary" else data.decode(errors="replace")
+        value = self.protocol._read_val(wire_type)
+        if value is None:
+            raise ValueError
+        if kind[0] == "enum":
+            return kind[1].get(str(value), "")
+        inexact = not math.isfinite(value) if isinstance(value, float) else abs(value) > _SAFE_INTEGER
+        return str(value) if inexact else value
+
+    def _struct(self, fields: Mapping[str, list[Any]], depth: int) -> dict[str, Any]:
+        found = {}
+        self.protocol._read_struct_begin()
+        while (header := self.protocol._read_field_begin())[1] != TType.STOP:
+            name, kind = fields.get(str(header[2])) or (None, _PLAIN)
+            value = self.value(header[1], kind, depth)
+            if name:
+                found[name] = value
+        self.protocol._read_struct_end()
+        return found
