@@ -1,8 +1,10 @@
 from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from approvals import services
+from approvals import services, talk
 from approvals.deciders import deciders_of
+from approvals.kinds import KINDS
 from approvals.models import Request
 from approvals.presenting import present
 from workspaces.base.fields import comment_field
@@ -28,6 +30,9 @@ class _Decision(OperationForm[Request]):
 class ApproveForm(_Decision):
     title = submit = _("Approve")
     done = _("Approved.")
+
+    def consequences(self) -> list[str]:
+        return super().consequences() + present([self.target])[0].effects()
 
     def prepare(self) -> None:
         if self.target.handler.has_options:
@@ -61,7 +66,33 @@ class CancelForm(_Decision):
         return services.cancel(actor=self.actor, request_id=self.target.pk, **self.cleaned_data)
 
 
-class _Ids(forms.Field):
+class CommentForm(OperationForm[Request]):
+    title = submit = _("Add a comment")
+    comment = comment_field(required=True)
+
+    @classmethod
+    def permitted(cls, actor: User, target: Request) -> bool:
+        return talk.may_comment(actor, target)
+
+    def perform(self) -> Request:
+        return talk.add_comment(actor=self.actor, request=self.target, **self.cleaned_data)
+
+
+class FilterForm(forms.Form):
+    kind = forms.ChoiceField(
+        label=_("Kind"),
+        required=False,
+        choices=lambda: [("", _("All")), *((code, kind.label) for code, kind in KINDS.items())],
+    )
+    state = forms.ChoiceField(label=_("State"), required=False, choices=[("", _("All")), *Request.State.choices])
+
+    def narrow(self, requests: QuerySet[Request]) -> QuerySet[Request]:
+        if not self.is_valid():
+            return requests.none()
+        return requests.filter(**{name: value for name, value in self.cleaned_data.items() if value})
+
+
+class IdsField(forms.Field):
     widget = forms.MultipleHiddenInput
 
     def to_python(self, value: list[str] | None) -> list[int]:
@@ -69,7 +100,7 @@ class _Ids(forms.Field):
 
 
 class ApproveManyForm(forms.Form):
-    ids = _Ids(error_messages={"required": _("Select at least one request.")})
+    ids = IdsField(error_messages={"required": _("Select at least one request.")})
     comment = comment_field()
 
 

@@ -1,16 +1,26 @@
 """The kinds of request. The apps above register theirs; this app knows none."""
 
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from django import forms
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from workspaces.models import User
+from workspaces.rights import Right
 
 S = TypeVar("S")
 Fact = tuple[StrOrPromise, object]
+
+
+class Again(NamedTuple):
+    """How to ask for the same once more."""
+
+    form: str  # the name of its URL
+    target: Any
+    values: dict[str, Any]
 
 
 class Kind(Generic[S]):
@@ -21,10 +31,12 @@ class Kind(Generic[S]):
 
     code: ClassVar[str]
     label: ClassVar[StrOrPromise]
+    decider_right: ClassVar[Right | None] = None  # every decider holds it somewhere, so others are spared the query
     has_options: ClassVar[bool] = False
+    hits_others: ClassVar[bool] = False  # so Pending Approvals sends the decider to its own page, which names them
 
     def find_deciders(self) -> QuerySet[Any] | None:
-        """Users, annotated with the `request_id` of each request that they may decide.
+        """Users, annotated with the `request_id` of each request of this kind that they may decide.
 
         This one query gives both the queue and the right to decide. None leaves it to the platform admins.
         """
@@ -36,6 +48,17 @@ class Kind(Generic[S]):
 
     def facts(self, subject: S) -> list[Fact]:
         """What a decider needs to know."""
+        raise NotImplementedError
+
+    def effect(self, subject: S) -> StrOrPromise:
+        """What approving changes on Kafka, in a sentence that takes no query."""
+        return _("Nothing changes on Kafka.")
+
+    def hits(self, subject: S) -> list[str]:
+        """The same in full: ACLs, workspaces and running consumers."""
+        return []
+
+    def again(self, subject: S) -> Again:
         raise NotImplementedError
 
     def result(self, subject: S) -> Any:
@@ -67,7 +90,7 @@ class Kind(Generic[S]):
     def deciders(self) -> QuerySet[Any] | None:
         """Built once, because its joins take longer to build than to run. Always filter it."""
         users = self.find_deciders()
-        return None if users is None else users.filter(is_active=True)
+        return None if users is None else users.filter(is_active=True).order_by()
 
     @cached_property
     def _subjects(self) -> QuerySet[Any]:

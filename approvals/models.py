@@ -16,30 +16,41 @@ from workspaces.models.workspace import managed, overseen
 from workspaces.rights import Right
 
 
-def _has_decider(who: Q) -> Q:
+def _decidable_by(user: User) -> Q:
+    """From the user's roles outwards, so that it costs nothing for other people's requests."""
+    kinds = [kind for kind in KINDS.values() if kind.decider_right and user.rights.ids(kind.decider_right)]
+    found = [kind.deciders.filter(pk=user.pk).values("request_id") for kind in kinds if kind.deciders is not None]
+    return Q(pk__in=found[0].union(*found[1:], all=True) if found else [])
+
+
+def _has_another_decider() -> Q:
     found = Q(pk__in=[])
     for kind in KINDS.values():
         if kind.deciders is not None:
-            found |= Q(Exists(kind.deciders.filter(who, request_id=OuterRef("pk"))), kind=kind.code)
+            others = kind.deciders.filter(~Q(pk=OuterRef("requester")), request_id=OuterRef("pk"))
+            found |= Q(kind=kind.code) & Q(Exists(others))
     return found
 
 
 class RequestQuerySet(ScopedQuerySet["Request"]):
     def visible_to(self, user: User) -> Q:
-        took_part = Q(requester=user) | Q(decided_by=user)
-        return took_part | overseen(user, "workspace") | _has_decider(Q(pk=user.pk))
+        return self.any_of(Q(requester=user) | Q(decided_by=user), overseen(user, "workspace"), _decidable_by(user))
 
     def administered_by(self, user: User) -> Q:
-        return managed(user, "workspace") | _has_decider(Q(pk=user.pk))
+        return self.any_of(managed(user, "workspace"), _decidable_by(user))
 
     def awaiting(self, user: User) -> Self:
         """The user's queue. `approvals.deciders` gives the same answer request by request."""
-        theirs = _has_decider(Q(pk=user.pk)) & ~Q(requester=user)
+        theirs = _decidable_by(user) & ~Q(requester=user)
         if user.rights.platform_admin:
-            stranded = ~_has_decider(~Q(pk=OuterRef("requester")))
             other_admins = Exists(User.objects.platform_admins().exclude(pk=user.pk))
-            theirs |= stranded & (~Q(requester=user) | Q(~other_admins))
+            theirs |= ~_has_another_decider() & (~Q(requester=user) | Q(~other_admins))
         return self.filter(theirs, state=Request.State.PENDING)
+
+    def decided_for(self, user: User) -> Self:
+        """The history of that queue."""
+        ours = self.any_of(Q(decided_by=user) & ~Q(state=Request.State.CANCELLED), _decidable_by(user))
+        return self.filter(ours).exclude(state=Request.State.PENDING)
 
 
 class Request(Scoped):
@@ -54,7 +65,11 @@ class Request(Scoped):
     subject = models.CharField(_("subject"), max_length=400)
     state = FSMField(_("state"), choices=State.choices, default=State.PENDING)
     requester = models.ForeignKey(User, models.PROTECT, related_name="requests", verbose_name=_("requester"))
-    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="requests", verbose_name=_("workspace"))
+    workspace = models.ForeignKey(
+        Workspace, models.PROTECT, null=True, blank=True, related_name="requests", verbose_name=_("workspace")
+    )
+    replaces = models.OneToOneField("self", models.PROTECT, null=True, blank=True, related_name="replacement")
+    reminded_at = models.DateTimeField(null=True, blank=True)
     reason = models.CharField(_("reason"), max_length=MAX_COMMENT, blank=True)
     decided_by = models.ForeignKey(
         User, models.PROTECT, null=True, blank=True, related_name="+", verbose_name=_("decided by")
@@ -103,9 +118,18 @@ class Request(Scoped):
     def cancel(self) -> None: ...
 
 
+class Comment(models.Model):
+    """It is read through its request."""
+
+    request = models.ForeignKey(Request, models.CASCADE, related_name="comments")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    text = models.CharField(max_length=MAX_COMMENT)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
 class NotificationQuerySet(ScopedQuerySet["Notification"]):
     def for_user(self, user: User) -> Self:
-        return self.filter(user=user)
+        return self.filter(user=user).exclude(event__in=user.muted)
 
     def unread(self) -> Self:
         return self.filter(read_at=None)
@@ -116,6 +140,8 @@ class Notification(models.Model):
 
     class Event(models.TextChoices):
         TO_DECIDE = "to_decide", _("Waiting for your decision")
+        REMINDER = "reminder", _("Still waiting for your decision")
+        COMMENTED = "commented", _("A comment on a request")
         APPROVED = "approved", _("Your request was approved")
         REJECTED = "rejected", _("Your request was rejected")
         CANCELLED = "cancelled", _("Your request was cancelled")
@@ -126,6 +152,15 @@ class Notification(models.Model):
         ROTATED = "rotated", _("Your workspace has a new Kafka credential")
         TO_LIST = "to_list", _("Awaiting listing")
         ACCESS_ENDED = "access_ended", _("Access has ended")
+        EXPIRING = "expiring", _("Access expires soon")
+        SUBSCRIBED = "subscribed", _("A new subscription to your topic")
+        FIELDS_CHANGED = "fields_changed", _("A topic's fields have changed")
+        DEPRECATED = "deprecated", _("An asset is deprecated")
+        REPRIEVED = "reprieved", _("An asset is no longer deprecated")
+        RELAY_HALTED = "relay_halted", _("A relay has stopped")
+        STOPPED = "stopped", _("Reads or writes are stopped")
+        RESUMED = "resumed", _("Reads or writes are resumed")
+        MOVE_ENDED = "move_ended", _("A reassignment has ended")
         ADMIN_ADDED = "admin_added", _("An admin gave someone a role in your workspace")
         SYNC_FAILED = "sync_failed", _("A change could not be made on Kafka")
         DRIFT = "drift", _("Changed by hand on Kafka")
@@ -141,13 +176,17 @@ class Notification(models.Model):
     request = models.ForeignKey(Request, models.CASCADE, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     read_at = models.DateTimeField(null=True, blank=True)
+    to_mail = models.BooleanField(default=False)
 
     objects = NotificationQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("notification")
         ordering = ["-id"]
-        indexes = [models.Index(fields=["user", "read_at"])]
+        indexes = [
+            models.Index(fields=["user", "read_at", "event"]),
+            models.Index(fields=["id"], condition=Q(to_mail=True), name="notifications_to_mail"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_event_display()}: {self.subject}"

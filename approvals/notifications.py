@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from django.conf import settings
 from django.utils import timezone
 
 from approvals.models import Notification, Request
@@ -14,15 +15,14 @@ Event = Notification.Event
 def notify(
     user_ids: Iterable[int], event: Event, subject: object, url: str, detail: str = "", request: Request | None = None
 ) -> None:
-    Notification.objects.bulk_create(
-        Notification(user_id=pk, event=event, subject=str(subject), url=url, detail=detail, request=request)
-        for pk in set(user_ids)
-    )
+    news = {"event": event, "subject": str(subject)[:400], "url": url, "detail": detail, "request": request}
+    to_mail = bool(settings.EMAIL_HOST)
+    Notification.objects.bulk_create(Notification(user_id=pk, to_mail=to_mail, **news) for pk in set(user_ids))
 
 
-def team_of(workspace: Workspace) -> list[int]:
-    """Those who can act on news about the workspace."""
-    members = workspace.members.exclude(role=WorkspaceMember.Role.VIEWER)
+def team_of(*workspaces: Workspace | int) -> list[int]:
+    """Those who can act on news about the workspaces."""
+    members = WorkspaceMember.objects.filter(scope__in=workspaces).exclude(role=WorkspaceMember.Role.VIEWER).order_by()
     return list(members.values_list("user", flat=True))
 
 

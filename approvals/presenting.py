@@ -16,6 +16,14 @@ class Presented(NamedTuple):
     facts: list[Fact]
     deciders: list[str]
 
+    @property
+    def effect(self) -> str:
+        return str(self.request.handler.effect(self.subject))
+
+    def effects(self) -> list[str]:
+        """What approving it would do. This takes queries, so it is not for lists."""
+        return [self.effect, *self.request.handler.hits(self.subject)] if self.request.is_pending else []
+
 
 def present(requests: Sequence[Request]) -> list[Presented]:
     deciders = deciders_of([request for request in requests if request.is_pending])

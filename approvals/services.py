@@ -29,14 +29,14 @@ def open_request(
     kind: str,
     key: str,
     subject: str,
-    workspace: Workspace,
+    workspace: Workspace | None,
     reason: str = "",
     attach: Callable[[Request], object],
 ) -> Request:
     """For the service of the kind's subject, which has authorized the actor. `attach` saves the subject."""
     if twin := Request.objects.filter(kind=kind, key=key, state=Request.State.PENDING).first():
         raise ConflictError(_("The same request is pending already, as number %d.") % twin.pk)
-    request = Request(kind=kind, key=key, subject=subject, requester=actor, workspace=workspace, reason=reason)
+    request = Request(kind=kind, key=key, subject=subject[:400], requester=actor, workspace=workspace, reason=reason)
     create(actor, "request.opened", request, "kind", "reason")
     attach(request)
     deciders = deciders_of([request])[request.pk]

@@ -6,30 +6,31 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from approvals import notifications, services
-from approvals.forms import ApproveManyForm
+from approvals import notifications, services, talk
+from approvals.forms import ApproveManyForm, FilterForm
 from approvals.models import Notification, Request
 from approvals.presenting import RELATED, present
-from workspaces.base.pages import UserRequest, paginate
-from workspaces.errors import why
+from workspaces.base.pages import FORMS_BY_URL_NAME, PAGE_SIZE, UserRequest, operate, paginate
+from workspaces.errors import ConflictError, why
 
 
 def my_requests(request: UserRequest) -> HttpResponse:
-    mine = Request.objects.for_user(request.user).filter(requester=request.user)
-    page = paginate(request, mine.select_related(*RELATED))
-    context = {
-        "title": _("My Requests"),
-        "page": page,
-        "rows": present(page),
-        "waiting": any(row.is_pending for row in page),
-    }
-    return render(request, "approvals/mine.html", context)
+    form = FilterForm(request.GET, label_suffix="")
+    page = paginate(request, form.narrow(Request.objects.filter(requester=request.user)).select_related(*RELATED))
+    context = {"title": _("My Requests"), "page": page, "rows": present(page), "form": form}
+    return render(request, "approvals/mine.html", context | {"waiting": any(row.is_pending for row in page)})
 
 
 def pending(request: UserRequest) -> HttpResponse:
-    queue = Request.objects.awaiting(request.user).select_related(*RELATED).order_by("pk")
-    page = paginate(request, queue, 200)
-    context = {"title": _("Pending Approvals"), "page": page, "rows": present(page)}
+    form, history = FilterForm(request.GET, label_suffix=""), request.GET.get("tab") == "history"
+    if history:
+        found = Request.objects.decided_for(request.user)
+    else:
+        found = Request.objects.awaiting(request.user).order_by("pk")
+        del form.fields["state"]
+    size = 200 if "all" in request.GET else PAGE_SIZE
+    page = paginate(request, form.narrow(found).select_related(*RELATED), size)
+    context = {"title": _("Pending Approvals"), "page": page, "rows": present(page), "form": form, "history": history}
     return render(request, "approvals/pending.html", context)
 
 
@@ -59,10 +60,34 @@ def request_detail(request: UserRequest, pk: int) -> HttpResponse:
     result = found.handler.result(row.subject)
     visible = result and type(result).objects.for_user(request.user).filter(pk=result.pk).exists()
     context = {"title": _("Request %d") % found.pk, "row": row, "result": result if visible else None}
-    context["waiting"] = found.is_pending
+    context |= {
+        "waiting": found.is_pending,
+        "effects": row.effects() if request.user.username in row.deciders else [],
+        "timeline": talk.timeline(found),
+        "may_comment": talk.may_comment(request.user, found),
+        "may_resubmit": talk.may_resubmit(request.user, found),
+        "replacement": Request.objects.for_user(request.user).filter(replaces=found).first(),
+    }
     if found.state == Request.State.APPROVED:
         context["panel"] = found.handler.panel(row.subject, request.user)
     return render(request, "approvals/request.html", context)
+
+
+def resubmit(request: UserRequest, pk: int) -> HttpResponse:
+    found = Request.objects.fetch(request.user, pk=pk)
+    try:
+        with talk.resubmitting(request.user, found) as (name, target, values):
+            return operate(
+                request,
+                FORMS_BY_URL_NAME[name],
+                target,
+                back=found.get_absolute_url(),
+                link_to=lambda made: made.get_absolute_url(),
+                initial=values,
+            )
+    except ConflictError as error:
+        messages.error(request, str(error))
+        return redirect(found)
 
 
 def inbox(request: UserRequest) -> HttpResponse:

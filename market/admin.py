@@ -22,24 +22,39 @@ class SourceAdmin(MembersAdmin):
     creator = forms.SourceCreateForm
     operations = {
         "edit": forms.SourceEditForm,
+        "term": forms.TermForm,
         "set-member": forms.AddManagerForm,
         "remove-member": forms.RemoveManagerForm,
     }
     list_display = ["slug", "name", "created_at"]
-    fields = ["slug", "name", "description"]
+    fields = ["slug", "name", "description", "max_term_days"]
 
 
 @admin.register(Asset)
 class AssetAdmin(ServiceAdmin):
     open_to = (Right.MANAGE_SOURCE,)
-    operations = {"list": forms.ListForm, "delist": forms.DelistForm, "describe": forms.DescribeAssetForm}
+    operations = {
+        "list": forms.ListForm,
+        "delist": forms.DelistForm,
+        "describe": forms.DescribeAssetForm,
+        "deprecate": forms.DeprecateForm,
+        "reprieve": forms.ReprieveForm,
+    }
     row_operations = ("list", "delist")
     list_display = ["name", "publisher", "source", "permission", "state_badge", "review_subscriptions"]
     list_filter = ["state", ("source", admin.RelatedOnlyFieldListFilter), "permission"]
     list_select_related = ["topic__workspace__organization", "source"]
     list_before_template = "market/admin_tabs.html"
     search_fields = ["topic__name", "description"]
-    fields = readonly_fields = [*list_display, "require_review", "description", "approved_at", "listed_at"]
+    fields = readonly_fields = [
+        *list_display,
+        "require_review",
+        "description",
+        "tag_list",
+        "approved_at",
+        "listed_at",
+        "ends_at",
+    ]
     change_form_outer_after_template = "market/admin_subscriptions.html"
 
     def changelist_view(self, request: UserRequest, extra_context: Any = None) -> HttpResponse:
@@ -55,6 +70,10 @@ class AssetAdmin(ServiceAdmin):
     def name(self, asset: Asset) -> str:
         return asset.topic.name
 
+    @admin.display(description=_("tags"))
+    def tag_list(self, asset: Asset) -> str:
+        return ", ".join(asset.tags)
+
     @admin.display(description=_("publisher"))
     def publisher(self, asset: Asset) -> str:
         return f"{asset.topic.workspace.organization.name} / {asset.topic.workspace.name}"
@@ -69,7 +88,7 @@ class SubscriptionAdmin(ServiceAdmin):
     list_filter = ["state", "permission"]
     list_select_related = ["asset__topic", "workspace__organization", "grant"]
     search_fields = ["asset__topic__name", "=workspace__slug"]
-    fields = readonly_fields = [*list_display, "ips", "groups", "reason", "request", "comment"]
+    fields = readonly_fields = [*list_display, "ips", "groups", "expires_at", "reason", "request", "comment"]
 
     @admin.display(description=_("topic"), ordering="asset__topic__name")
     def name(self, subscription: Subscription) -> str:

@@ -1,21 +1,37 @@
 from typing import Any
 
 from django import forms
+from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from approvals.forms import IdsField
+from approvals.models import Request
 from market.models import Asset, AssetSource, Subscription
-from market.services import assets, sources, subscriptions
+from market.services import assets, review, sources, subscriptions
+from market.services.deprecation import deprecate, reprieve
+from market.services.renewals import renew
 from topics.forms.access import TermsForm
-from topics.forms.topics import ForDevelopers, permission_field, reason_field
+from topics.forms.topics import (
+    ForDevelopers,
+    TagsField,
+    attachments_field,
+    expiry_field,
+    permission_field,
+    reason_field,
+)
 from topics.models import Permission
 from topics.services.diagnosis import revocation_impact
+from topics.services.extras import known_tags
 from workspaces.base import members
-from workspaces.base.fields import SlugChoiceField, comment_field, description_field
+from workspaces.base.fields import MomentField, SlugChoiceField, WholeField, comment_field, description_field
 from workspaces.base.forms import OperationForm
+from workspaces.errors import why
 from workspaces.forms import ForPlatformAdmins, NamedCreateForm, NamedEditForm
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
+from workspaces.text import tidy
+from workspaces.writes import exclusive
 
 
 class SourceCreateForm(ForPlatformAdmins, NamedCreateForm):
@@ -28,6 +44,22 @@ class SourceCreateForm(ForPlatformAdmins, NamedCreateForm):
 class SourceEditForm(ForPlatformAdmins, NamedEditForm):
     def perform(self) -> AssetSource:
         return sources.edit_source(actor=self.actor, source=self.target, **self.cleaned_data)
+
+
+class TermForm(OperationForm[AssetSource]):
+    title = _("Longest term")
+    intro = _("It binds new subscriptions and renewals. Running ones keep their dates.")
+    max_term_days = WholeField(label=_("Days"), required=False, help_text=_("Empty: no limit."))
+
+    @classmethod
+    def permitted(cls, actor: User, target: AssetSource) -> bool:
+        return actor.rights.platform_admin or actor.rights.has(Right.MANAGE_SOURCE, target.pk)
+
+    def prepare(self) -> None:
+        self.start_from_target()
+
+    def perform(self) -> AssetSource:
+        return sources.set_term(actor=self.actor, source=self.target, **self.cleaned_data)
 
 
 class AddManagerForm(ForPlatformAdmins, members.SetMemberForm):
@@ -74,6 +106,10 @@ class PublishForm(ForDevelopers):
 
 
 class _ForManagers(OperationForm[Asset]):
+    def start_from_asset(self) -> None:
+        self.start_from_target()
+        self.fields["tags"].widget.suggestions = known_tags(self.actor)
+
     @classmethod
     def permitted(cls, actor: User, target: Asset) -> bool:
         return actor.rights.has(Right.MANAGE_SOURCE, target.source_id)
@@ -82,7 +118,7 @@ class _ForManagers(OperationForm[Asset]):
 class ListForm(_ForManagers):
     title = _("List")
     submit = _("List in the marketplace")
-    intro = _("Everyone who is signed in will see its name and description.")
+    intro = _("Everyone who is signed in will see its name, description, fields and attachments.")
     done = _("Listed.")
     source = SlugChoiceField(label=_("Source"), empty_label=None)
     review_subscriptions = forms.BooleanField(
@@ -90,6 +126,8 @@ class ListForm(_ForManagers):
         required=False,
         help_text=_("Off: any workspace can consume at once. Producing always needs review."),
     )
+    tags = TagsField()
+    attachments = attachments_field()
 
     @classmethod
     def applies(cls, target: Asset) -> bool:
@@ -97,7 +135,7 @@ class ListForm(_ForManagers):
 
     def prepare(self) -> None:
         self.limit("source", AssetSource.objects.managed_by(self.actor))
-        self.start_from_target()
+        self.start_from_asset()
         if not self.target.may_skip_review:
             self.fields["review_subscriptions"].disabled = True
             if self.target.require_review:
@@ -123,17 +161,78 @@ class DelistForm(_ForManagers):
 
 class DescribeAssetForm(_ForManagers):
     title = _("Edit description")
-    description = description_field(rows=8)
+    description = description_field(rows=8, help_text=_("In Markdown."))
+    tags = TagsField()
+    attachments = attachments_field()
+    remove = forms.TypedMultipleChoiceField(
+        label=_("Remove attachments"), required=False, coerce=int, widget=forms.CheckboxSelectMultiple
+    )
 
     @classmethod
     def applies(cls, target: Asset) -> bool:
         return target.state != Asset.State.UNAVAILABLE
 
     def prepare(self) -> None:
-        self.start_from_target()
+        self.start_from_asset()
+        if theirs := assets.attachments_of(self.target).filter(by_manager=True).values_list("pk", "name"):
+            self.fields["remove"].choices = list(theirs)  # type: ignore[attr-defined]
+        else:
+            del self.fields["remove"]
 
     def perform(self) -> Asset:
-        return assets.describe_asset(actor=self.actor, asset=self.target, **self.cleaned_data)
+        with exclusive():
+            assets.detach_from_asset(actor=self.actor, asset=self.target, ids=self.cleaned_data.pop("remove", []))
+            return assets.describe_asset(actor=self.actor, asset=self.target, **self.cleaned_data)
+
+
+class _ForTenders(OperationForm[Asset]):
+    @classmethod
+    def permitted(cls, actor: User, target: Asset) -> bool:
+        return target.is_tended_by(actor)
+
+
+class DeprecateForm(_ForTenders):
+    title = submit = _("Deprecate")
+    intro = _("Subscribers are told, and new subscriptions stop. At the end date the asset is withdrawn:")
+    ends_at = MomentField(label=_("End date"), end_of_day=True, help_text=_("Such as 2027-06-30."))
+    successor = forms.CharField(
+        label=_("Successor"), required=False, max_length=300, help_text=_("The topic name of a listed asset.")
+    )
+    comment = comment_field(help_text=_("Subscribers read this."))
+
+    @classmethod
+    def applies(cls, target: Asset) -> bool:
+        return target.state in (Asset.State.LISTED, Asset.State.DELISTED)
+
+    def prepare(self) -> None:
+        self.start_from_target()
+        self.initial["comment"] = self.target.end_notice
+
+    def consequences(self) -> list[str]:
+        return assets.full_withdrawal_impact(self.target) or [str(_("Nobody subscribes to it."))]
+
+    def clean_successor(self) -> Asset | None:
+        name = tidy(self.cleaned_data["successor"])
+        found = Asset.objects.for_user(self.actor).filter(state=Asset.State.LISTED, topic__name=name)
+        others = found.exclude(pk=self.target.pk)
+        chosen = others.filter(topic__cluster=self.target.topic.cluster_id) or others
+        if name and len(chosen) != 1:
+            raise ValidationError(_("No other listed asset has this name, or several on other clusters have."))
+        return chosen.first()
+
+    def perform(self) -> Asset:
+        return deprecate(actor=self.actor, asset=self.target, **self.cleaned_data)
+
+
+class ReprieveForm(_ForTenders):
+    title = submit = _("Undo deprecation")
+
+    @classmethod
+    def applies(cls, target: Asset) -> bool:
+        return bool(target.ends_at) and target.state != Asset.State.UNAVAILABLE
+
+    def perform(self) -> Asset:
+        return reprieve(actor=self.actor, asset=self.target)
 
 
 class WithdrawForm(OperationForm[Asset]):
@@ -152,7 +251,7 @@ class WithdrawForm(OperationForm[Asset]):
         return target.state != Asset.State.UNAVAILABLE
 
     def consequences(self) -> list[str]:
-        return assets.withdrawal_impact(self.target) or [str(_("Nobody subscribes to it."))]
+        return assets.full_withdrawal_impact(self.target) or [str(_("Nobody subscribes to it."))]
 
     def perform(self) -> object:
         return assets.withdraw_asset(actor=self.actor, asset=self.target, **self.cleaned_data).topic
@@ -162,7 +261,7 @@ class SubscribeForm(TermsForm):
     title = submit = _("Subscribe")
     done = _("Your subscription is on its way. This page follows it by itself.")
     workspace = SlugChoiceField(label=_("Workspace"), help_text=_("The application that will use the topic."))
-    field_order = ["workspace", "permission", "reason"]
+    field_order = ["workspace", "permission", "reason", "expires_at"]
     folded = ("ips", "groups")
     reason = comment_field(label=_("Reason"), required=True, help_text=_("What will you use it for?"))
 
@@ -172,9 +271,10 @@ class SubscribeForm(TermsForm):
 
     @classmethod
     def applies(cls, target: Asset) -> bool:
-        return target.state == Asset.State.LISTED
+        return target.takes_subscriptions
 
     def prepare(self) -> None:
+        _mention_term(self.fields["expires_at"], self.target.source)
         own = Workspace.objects.for_user(self.actor).where(self.actor, Right.DEVELOP)
         self.limit("workspace", own.exclude(pk=self.target.topic.workspace_id))
         ordered = [Permission.CONSUME, Permission.PRODUCE, Permission.BOTH]
@@ -186,6 +286,67 @@ class SubscribeForm(TermsForm):
 
     def next_url(self) -> str | None:
         return reverse("subscriptions") if getattr(self, "subscribed", False) else None
+
+
+def _mention_term(field: forms.Field, source: AssetSource) -> None:
+    if source.max_term_days:
+        field.help_text = (
+            _("Such as 2027-06-30. Empty: in %d days, the longest that this source allows.") % source.max_term_days
+        )
+
+
+class RenewForm(OperationForm[Subscription]):
+    title = submit = _("Renew")
+    intro = _("Once it is approved, only the date changes. Clients notice nothing.")
+    expires_at = expiry_field(label=_("Renew until"))
+    reason = reason_field()
+
+    @classmethod
+    def permitted(cls, actor: User, target: Subscription) -> bool:
+        return actor.rights.has(Right.DEVELOP, target.workspace_id)
+
+    @classmethod
+    def applies(cls, target: Subscription) -> bool:
+        return target.state == Subscription.State.ACTIVE and target.expires_at is not None
+
+    def prepare(self) -> None:
+        _mention_term(self.fields["expires_at"], self.target.asset.source)
+
+    def perform(self) -> Request | None:
+        waiting = renew(actor=self.actor, subscription=self.target, **self.cleaned_data)
+        self.done = _("Your request is in review.") if waiting else _("Renewed.")
+        return waiting
+
+
+class ReviewFilter(forms.Form):
+    search = forms.CharField(label=_("Topic or workspace"), required=False, max_length=200)
+    unused_days = WholeField(label=_("Not read for this many days"), required=False, min_value=0, max_value=3650)
+
+
+class RevokeManyForm(OperationForm[None]):
+    title = submit = _("Revoke selected")
+    danger = True
+    ids = IdsField(error_messages={"required": _("Select at least one grant.")})
+    comment = comment_field(help_text=_("Those who lose access read this."))
+
+    @classmethod
+    def permitted(cls, actor: User, target: None) -> bool:
+        return bool(actor.rights.ids(Right.OWN) or actor.rights.ids(Right.MANAGE_SOURCE))
+
+    def _typed(self) -> list[Any]:
+        return [self["ids"].data]  # the comment is written after the preview
+
+    def foresee(self) -> list[str]:
+        return review.review_impact(self.actor, self.cleaned_data["ids"])
+
+    def next_url(self) -> str:
+        return reverse("access-review")
+
+    def perform(self) -> None:
+        results = review.revoke_many(actor=self.actor, **self.cleaned_data).values()
+        refusals = [why(each) for each in results if isinstance(each, Exception)]
+        counts = _("Revoked %(done)d of %(all)d.") % {"done": len(results) - len(refusals), "all": len(results)}
+        self.done = " ".join([counts, *dict.fromkeys(refusals)])
 
 
 class _EndSubscription(OperationForm[Subscription]):

@@ -1,4 +1,4 @@
-"""The marketplace's two kinds of request."""
+"""The marketplace's kinds of request."""
 
 from typing import Any
 
@@ -6,13 +6,15 @@ from django.db.models import F, QuerySet
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from approvals.kinds import Fact, Kind, register
-from market.models import Asset, Subscription
-from market.services import assets, subscriptions
+from approvals.kinds import Again, Fact, Kind, register
+from market.models import Asset, Renewal, Subscription
+from market.services import assets, renewals, subscriptions
 from topics.kinds import LOST_ROLE, NOT_USABLE, terms_facts
 from topics.models import Terms
+from topics.services import effects
 from workspaces.models import OrganizationMember, User
 from workspaces.rights import Right
+from workspaces.text import stamp
 from workspaces.writes import advance
 
 
@@ -20,9 +22,13 @@ from workspaces.writes import advance
 class Publish(Kind[Asset]):
     code = assets.PUBLISH
     label = _("Publish a topic")
+    decider_right = Right.MANAGE_ORGANIZATION
 
     def find_deciders(self) -> QuerySet[Any]:
-        admins = User.objects.filter(organizationmember_roles__role=OrganizationMember.Role.ADMIN)
+        admins = User.objects.filter(
+            organizationmember_roles__role=OrganizationMember.Role.ADMIN,
+            organizationmember_roles__scope__workspaces__requests__kind=self.code,
+        )
         return admins.annotate(request_id=F("organizationmember_roles__scope__workspaces__requests"))
 
     def subjects(self) -> QuerySet[Asset]:
@@ -47,6 +53,16 @@ class Publish(Kind[Asset]):
     def approve(self, actor: User, subject: Asset, **options: Any) -> None:
         assets.approve_asset(actor, subject)
 
+    def effect(self, subject: Asset) -> StrOrPromise:
+        return _("Nothing changes on Kafka. Once listed, everyone sees its description, fields and attachments.")
+
+    def hits(self, subject: Asset) -> list[str]:
+        return [_("Attachment: %s") % each for each in assets.attachments_of(subject)]
+
+    def again(self, subject: Asset) -> Again:
+        values = {"source": subject.source.slug, "permission": subject.permission}
+        return Again("topic-publish", subject.topic, values | {"require_review": subject.require_review})
+
     def reject(self, actor: User, subject: Asset) -> None:
         advance(actor, "asset.rejected", subject.close)
 
@@ -58,13 +74,14 @@ class Publish(Kind[Asset]):
 class Subscribe(Kind[Subscription]):
     code = subscriptions.SUBSCRIBE
     label = _("Subscribe")
+    decider_right = Right.MANAGE_SOURCE
 
     def find_deciders(self) -> QuerySet[Any]:
         return User.objects.annotate(request_id=F("sourcemanager_roles__scope__assets__subscriptions__request"))
 
     def subjects(self) -> QuerySet[Subscription]:
         return Subscription.objects.select_related(
-            "asset__topic__workspace", "asset__topic__cluster", "workspace__organization"
+            "asset__topic__workspace", "asset__topic__cluster", "asset__source", "workspace__organization"
         )
 
     def facts(self, subject: Subscription) -> list[Fact]:
@@ -83,8 +100,64 @@ class Subscribe(Kind[Subscription]):
     def approve(self, actor: User, subject: Subscription, **options: Any) -> None:
         subscriptions.activate(actor, subject)
 
+    def effect(self, subject: Subscription) -> StrOrPromise:
+        return effects.opening(subject.workspace, subject.asset.topic, subject.permission)
+
+    def hits(self, subject: Subscription) -> list[str]:
+        return effects.acl_changes(subject.asset.topic, subject.workspace, gained=Terms.of(subject))
+
+    def again(self, subject: Subscription) -> Again:
+        return Again(
+            "asset-subscribe", subject.asset, Terms.of(subject)._asdict() | {"workspace": subject.workspace.slug}
+        )
+
     def reject(self, actor: User, subject: Subscription) -> None:
         advance(actor, "subscription.rejected", subject.reject)
 
     def cancel(self, actor: User | None, subject: Subscription) -> None:
         advance(actor, "subscription.cancelled", subject.cancel)
+
+
+@register
+class Renew(Kind[Renewal]):
+    code = renewals.RENEW
+    label = _("Renew a subscription")
+    decider_right = Right.MANAGE_SOURCE
+
+    def find_deciders(self) -> QuerySet[Any]:
+        ours = Subscription.objects.filter(renewals__isnull=False).values("pk")
+        managers = User.objects.filter(sourcemanager_roles__scope__assets__subscriptions__in=ours)
+        return managers.annotate(request_id=F("sourcemanager_roles__scope__assets__subscriptions__renewals__request"))
+
+    def subjects(self) -> QuerySet[Renewal]:
+        related = ("workspace", "grant", "asset__source", "asset__topic__workspace")
+        return Renewal.objects.select_related(*(f"subscription__{path}" for path in related))
+
+    def result(self, subject: Renewal) -> Subscription:
+        return subject.subscription
+
+    def facts(self, subject: Renewal) -> list[Fact]:
+        grant = subject.subscription.grant
+        return [
+            *terms_facts(Terms.of(subject.subscription)),
+            (_("Renew until"), stamp(subject.expires_at) if subject.expires_at else _("For ever")),
+            (_("Last read"), stamp(grant.last_read_at if grant else None)),
+        ]
+
+    def effect(self, subject: Renewal) -> StrOrPromise:
+        return _("The ACLs that it has now stay until the new date.")
+
+    def again(self, subject: Renewal) -> Again:
+        return Again("subscription-renew", subject.subscription, {"expires_at": subject.expires_at})
+
+    def objection(self, subject: Renewal, requester: User) -> StrOrPromise | None:
+        return None if requester.rights.has(Right.DEVELOP, subject.subscription.workspace_id) else LOST_ROLE
+
+    def approve(self, actor: User, subject: Renewal, **options: Any) -> None:
+        renewals.extend(actor, subject.subscription, subject.expires_at)
+
+    def reject(self, actor: User, subject: Renewal) -> None:
+        """The subscription runs out at its old date."""
+
+    def cancel(self, actor: User | None, subject: Renewal) -> None:
+        """The subscription runs out at its old date."""

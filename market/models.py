@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import Self
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -30,6 +31,10 @@ class SourceQuerySet(ScopedQuerySet["AssetSource"]):
 class AssetSource(Named):
     """A shelf of the marketplace, with the people who look after it."""
 
+    max_term_days = models.PositiveIntegerField(
+        _("longest term (days)"), null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(3650)]
+    )
+
     objects = SourceQuerySet.as_manager()
 
     class Meta:
@@ -52,15 +57,14 @@ class SourceManager(Member):
     role = models.CharField(_("role"), max_length=16, choices=Role)
 
 
+ASSET_RELATED = ("topic__workspace__organization", "topic__cluster", "source", "listing")
+
+
 class AssetQuerySet(ScopedQuerySet["Asset"]):
     def visible_to(self, user: User) -> Q:
         subscribed = Subscription.objects.filter(workspace__in=user.rights.ids(Right.VIEW)).values("asset")
-        return (
-            Q(state=Asset.State.LISTED)
-            | overseen(user, "topic__workspace")
-            | Q(pk__in=subscribed)
-            | self.administered_by(user)
-        )
+        published = Q(topic__in=Topic.objects.filter(overseen(user, "workspace")).values("pk"))
+        return Q(state=Asset.State.LISTED) | published | Q(pk__in=subscribed) | self.administered_by(user)
 
     def administered_by(self, user: User) -> Q:
         """A topic that its organization never agreed to publish stays hidden from the source's managers."""
@@ -68,13 +72,6 @@ class AssetQuerySet(ScopedQuerySet["Asset"]):
 
     def current(self) -> Self:
         return self.exclude(state=Asset.State.UNAVAILABLE)
-
-    def search(self, text: str) -> Self:
-        found = self
-        for word in text.split()[:10]:
-            fields = ("topic__name", "description", "topic__workspace__name", "source__name")
-            found = found.filter(Q.create([(f"{field}__icontains", word) for field in fields], Q.OR))
-        return found
 
 
 class Asset(Scoped):
@@ -95,6 +92,13 @@ class Asset(Scoped):
     request = models.OneToOneField(Request, models.PROTECT, related_name="asset")
     approved_at = models.DateTimeField(_("approved"), null=True, blank=True)
     listed_at = models.DateTimeField(_("listed"), null=True, blank=True)
+    tags = models.JSONField(_("tags"), default=list, blank=True)
+    ends_at = models.DateTimeField(_("ends"), null=True, blank=True, db_index=True)  # set: it is deprecated
+    successor = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("successor")
+    )
+    end_notice = models.CharField(max_length=MAX_COMMENT, blank=True)
+    reminded = models.BooleanField(default=False)  # of its end
 
     objects = AssetQuerySet.as_manager()
 
@@ -123,6 +127,15 @@ class Asset(Scoped):
     def may_skip_review(self) -> bool:
         return self.offers.consumes and not self.require_review
 
+    @property
+    def takes_subscriptions(self) -> bool:
+        return self.state == self.State.LISTED and not self.ends_at
+
+    def is_tended_by(self, user: User) -> bool:
+        """Whether the user may deprecate it."""
+        manages = self.approved_at is not None and user.rights.has(Right.MANAGE_SOURCE, self.source_id)
+        return manages or user.rights.has(Right.OWN, self.topic.workspace_id)
+
     def needs_review(self, permission: str) -> bool:
         return self.review_subscriptions or Permission(permission).produces
 
@@ -139,10 +152,24 @@ class Asset(Scoped):
     def close(self) -> None: ...
 
 
+class Listing(models.Model):
+    """An asset as `market.search` reads it. The table is narrow, because a search reads all of it."""
+
+    asset = models.OneToOneField(Asset, models.CASCADE, primary_key=True, related_name="listing")
+    listed_at = models.DateTimeField(null=True, db_index=True)  # None while it is not listed
+    subscribers = models.PositiveIntegerField(default=0)
+    facets = models.TextField()
+    name = models.TextField()
+    tags = models.TextField()
+    fields = models.TextField()
+    words = models.TextField()  # all of the above, and the description
+
+
 class SubscriptionQuerySet(ScopedQuerySet["Subscription"]):
     def visible_to(self, user: User) -> Q:
-        parties = overseen(user, "workspace") | overseen(user, "asset__topic__workspace")
-        return parties | self.administered_by(user)
+        return self.any_of(
+            overseen(user, "workspace"), overseen(user, "asset__topic__workspace"), self.administered_by(user)
+        )
 
     def administered_by(self, user: User) -> Q:
         return Q(asset__source__in=user.rights.ids(Right.MANAGE_SOURCE))
@@ -169,6 +196,7 @@ class Subscription(Scoped):
     permission = models.CharField(_("permission"), max_length=8, choices=Permission)
     ips = models.JSONField(_("IP list"), default=list, blank=True)
     groups = models.JSONField(_("named consumer groups"), default=list, blank=True)
+    expires_at = models.DateTimeField(_("expires"), null=True, blank=True)
     reason = models.CharField(_("reason"), max_length=MAX_COMMENT)
     state = FSMField(_("state"), choices=State.choices, default=State.PENDING)
     request = models.OneToOneField(Request, models.PROTECT, null=True, blank=True, related_name="subscription")
@@ -209,5 +237,16 @@ class Subscription(Scoped):
     @transition(state, State.ACTIVE, State.REVOKED)
     def revoke(self) -> None: ...
 
+    @transition(state, State.ACTIVE, State.EXPIRED)
+    def expire(self) -> None: ...
+
     @transition(state, State.ACTIVE, State.ENDED)
     def end(self) -> None: ...
+
+
+class Renewal(models.Model):
+    """It is read through its request."""
+
+    request = models.OneToOneField(Request, models.PROTECT, related_name="renewal")
+    subscription = models.ForeignKey(Subscription, models.PROTECT, related_name="renewals")
+    expires_at = models.DateTimeField(null=True)

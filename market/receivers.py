@@ -2,12 +2,16 @@
 
 from typing import Any
 
+from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
+from market import search
+from market.models import Asset
 from market.services.assets import close_asset, withdrawal_impact
-from market.services.subscriptions import end_subscription
-from topics.models import Topic
+from market.services.subscriptions import end_subscription, expire_subscription
+from topics.models import Grant, Topic
+from topics.query.models import Schema
 from workspaces.models import User, Workspace
 from workspaces.signals import ending, impact
 
@@ -34,3 +38,20 @@ def name_its_subscriptions(instance: Workspace, **kwargs: Any) -> list[str]:
 def end_its_subscriptions(instance: Workspace, actor: User | None, reason: str, **kwargs: Any) -> None:
     for subscription in instance.subscriptions.active():
         end_subscription(actor, subscription, reason, quietly=True)
+
+
+@receiver(ending, sender=Grant)
+def expire_its_subscription(instance: Grant, reason: str, **kwargs: Any) -> None:
+    expire_subscription(instance.subscription, reason)
+
+
+@receiver(post_save, sender=Asset)
+def index_the_asset(instance: Asset, raw: bool, **kwargs: Any) -> None:
+    if not raw:
+        search.index(instance)
+
+
+@receiver(post_save, sender=Schema)
+def index_the_fields(instance: Schema, raw: bool, **kwargs: Any) -> None:
+    if not raw and (asset := instance.topic.assets.current().first()):
+        search.index(asset)

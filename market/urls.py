@@ -1,20 +1,34 @@
+from typing import Any
+
 from django.urls import path
 
 from market import forms, views
 from market.models import Asset, Subscription
 from topics.models import Topic
-from workspaces.base.pages import operation_paths
+from workspaces.base.pages import form_path, operation_paths
+
+_ON_ASSETS: dict[str, Any] = {
+    "subscribe": forms.SubscribeForm,
+    "withdraw": forms.WithdrawForm,
+    "deprecate": forms.DeprecateForm,
+    "reprieve": forms.ReprieveForm,
+}
+_ON_SUBSCRIPTIONS: dict[str, Any] = {
+    "unsubscribe": forms.UnsubscribeForm,
+    "revoke": forms.RevokeForm,
+    "renew": forms.RenewForm,
+}
 
 urlpatterns = [
     path("marketplace/", views.marketplace, name="marketplace"),
     path("marketplace/<int:pk>/", views.asset_detail, name="asset"),
-    *operation_paths(
-        "marketplace/<int:pk>/", Asset, {"subscribe": forms.SubscribeForm, "withdraw": forms.WithdrawForm}
-    ),
+    path("marketplace/<int:pk>/asyncapi/", views.asset_asyncapi, name="asset-asyncapi"),
+    path("marketplace/<int:pk>/attachments/<int:attachment>/", views.asset_attachment, name="asset-attachment"),
+    *operation_paths("marketplace/<int:pk>/", Asset, _ON_ASSETS),
     *operation_paths("topics/<int:pk>/", Topic, {"publish": forms.PublishForm}),
     path("subscriptions/", views.my_subscriptions, name="subscriptions"),
     path("subscriptions/<int:pk>/", views.subscription_detail, name="subscription"),
-    *operation_paths(
-        "subscriptions/<int:pk>/", Subscription, {"unsubscribe": forms.UnsubscribeForm, "revoke": forms.RevokeForm}
-    ),
+    *operation_paths("subscriptions/<int:pk>/", Subscription, _ON_SUBSCRIPTIONS),
+    path("access-review/", views.access_review, name="access-review"),
+    form_path("access-review/revoke/", "revoke-many", forms.RevokeManyForm),
 ]

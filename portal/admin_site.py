@@ -1,6 +1,6 @@
 """The admin site. It shares its sign-in and its navigation with the pages."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
@@ -11,6 +11,10 @@ from django.urls import URLResolver, reverse
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from unfold.sites import UnfoldAdminSite
+
+from market.overview import overview_for
+from workspaces.models import User
+from workspaces.rights import Right
 
 _KEPT = {"index", "login", "jsi18n", "app_list"}
 
@@ -47,7 +51,9 @@ class PortalSite(UnfoldAdminSite):
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return render(request, "portal/admin_home.html", {"title": _("Administration")})
+        user = cast(User, request.user)
+        overview = overview_for(user) if user.rights.ids(Right.MANAGE_SOURCE) else None
+        return render(request, "portal/admin_home.html", {"title": _("Administration"), "overview": overview})
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:index")

@@ -6,7 +6,8 @@ from typing import Any
 
 from celery import Celery, signals
 
-app = Celery("topicmarket", include=["topics.sync.tasks", "topics.tasks", "topics.progress.tasks"])
+_WITH_TASKS = ("approvals", "topics", "topics.sync", "topics.progress", "topics.query", "topics.reassignment", "market")
+app = Celery("topicmarket", include=[f"{package}.tasks" for package in _WITH_TASKS])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
 

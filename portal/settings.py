@@ -3,11 +3,11 @@
 import hashlib
 import os
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 import django_stubs_ext
-from django.utils.translation import gettext_lazy as _
+from django.http.request import split_domain_port
 
 from portal.environment import data_dir
 
@@ -22,11 +22,13 @@ ENCRYPTION_KEY = _env("TOPICMARKET_ENCRYPTION_KEY", "")
 DEBUG = False
 
 PUBLIC_URL = _env("TOPICMARKET_URL", "").rstrip("/")
+_LISTEN_URL = _env("TOPICMARKET_LISTEN_URL", "http://127.0.0.1:8000")  # `up` sets it
+SITE_URL = PUBLIC_URL or _LISTEN_URL
 ALLOWED_HOSTS = [
     "localhost",
     "127.0.0.1",
     "[::1]",
-    *filter(None, [urlsplit(PUBLIC_URL).hostname, _env("TOPICMARKET_LISTEN_HOST")]),
+    *(split_domain_port(urlsplit(url).netloc)[0] for url in (SITE_URL, _LISTEN_URL)),
 ]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
@@ -35,10 +37,13 @@ if SESSION_COOKIE_SECURE:
 # Browsers share cookies between ports, so each instance names its own.
 SESSION_COOKIE_NAME = f"topicmarket_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:6]}"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
+FILE_UPLOAD_HANDLERS = ["workspaces.base.uploads.CappedUploads"]
 
 INSTALLED_APPS = [
     "portal",
+    "portal.joining",
     "market",
+    "topics.reassignment",
     "topics.progress",
     "topics.query",
     "topics",
@@ -57,9 +62,11 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "portal.preferences.middleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -76,6 +83,7 @@ TEMPLATES = [
                 "django.templatetags.i18n",
                 "workspaces.templatetags.operations",
                 "workspaces.templatetags.figures",
+                "workspaces.templatetags.texts",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -113,10 +121,21 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", _("English"))]
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [_PACKAGE / "locale"]
 TIME_ZONE = _env("TOPICMARKET_TIME_ZONE", "UTC")
 USE_TZ = True
 FORMAT_MODULE_PATH = "portal.formats"
+
+_smtp = urlsplit(_env("TOPICMARKET_SMTP_URL", ""))
+EMAIL_HOST = _smtp.hostname or ""
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_smtp.username or ""), unquote(_smtp.password or "")
+EMAIL_USE_SSL = _smtp.scheme == "smtps"
+EMAIL_USE_TLS = not EMAIL_USE_SSL and (_smtp.scheme == "smtp+tls" or bool(EMAIL_HOST_USER))
+EMAIL_PORT = _smtp.port or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = _env("TOPICMARKET_MAIL_FROM", f"Topic Market <topicmarket@{urlsplit(SITE_URL).hostname}>")
+REMIND_HOURS = float(_env("TOPICMARKET_REMIND_HOURS", "24"))
 
 CELERY_BROKER_URL = _env("CELERY_BROKER_URL", "")
 if not CELERY_BROKER_URL:
@@ -132,14 +151,21 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_CONCURRENCY = 12
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_DB_REUSE_MAX = 500
-_SWEEP_SECONDS = float(_env("TOPICMARKET_SWEEP_SECONDS", "60"))
-_POLL_SECONDS = float(_env("TOPICMARKET_POLL_SECONDS", "15"))
+_EVERY = {
+    "topics.resume": 3.0,
+    "topics.sweep_all": float(_env("TOPICMARKET_SWEEP_SECONDS", "60")),
+    "topics.retire_due": 10,
+    "topics.expire_due": 5,
+    "topics.adopt": 30,  # in case its own task was lost
+    "progress.poll_all": float(_env("TOPICMARKET_POLL_SECONDS", "15")),
+    "reassignment.tend_all": 2,
+    "query.schemas": 300,
+    "market.end_due": 10,
+    "approvals.mail": 5,
+    "approvals.remind": 60,
+}
 CELERY_BEAT_SCHEDULE = {
-    "poll": {"task": "progress.poll_all", "schedule": _POLL_SECONDS, "options": {"expires": _POLL_SECONDS}},
-    "sweep": {"task": "topics.sweep_all", "schedule": _SWEEP_SECONDS, "options": {"expires": _SWEEP_SECONDS}},
-    "resume": {"task": "topics.resume", "schedule": 3, "options": {"expires": 3}},
-    "retire": {"task": "topics.retire_due", "schedule": 10, "options": {"expires": 10}},
-    "adopt": {"task": "topics.adopt", "schedule": 30, "options": {"expires": 30}},  # in case its own task was lost
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}} for task, seconds in _EVERY.items()
 }
 
 REST_FRAMEWORK = {

@@ -22,7 +22,7 @@ _ADMIN_PAGES = (
     ("market.Asset", "inventory_2", _("Assets")),
     ("market.Subscription", "link", _("Subscriptions")),
     ("market.AssetSource", "shelves", _("Asset sources")),
-    ("topics.Cluster", "dns", _("Clusters")),
+    ("topics.Cluster", "dns", _("Cluster settings")),
     ("topics.Topic", "stream", _("All topics")),
     ("topics.Grant", "verified_user", _("Grants")),
     ("topics.Credential", "vpn_key", _("Credentials")),
@@ -80,8 +80,11 @@ class Navigation:
             member and Link(_("My Subscriptions"), "subscriptions", reverse("subscriptions")),
             (rights.sees_all or bool(rights.ids(Right.BELONG)))
             and Link(_("Consumer progress"), "monitoring", reverse("all-progress")),
+            (rights.sees_all or bool(rights.ids(Right.BELONG))) and Link(_("Clusters"), "lan", reverse("clusters")),
             Link(_("My Requests"), "outgoing_mail", reverse("requests")),
             decides and Link(_("Pending Approvals"), "approval", reverse("approvals"), self.to_decide),
+            (rights.sees_all or bool(rights.ids(Right.OWN) or rights.ids(Right.MANAGE_SOURCE)))
+            and Link(_("Access review"), "fact_check", reverse("access-review")),
             Link(_("Notifications"), "notifications", reverse("notifications"), unread),
         ]
         return [link for link in links if isinstance(link, Link)]
@@ -105,7 +108,8 @@ class Navigation:
 
     @cached_property
     def administration(self) -> list[Link]:
-        links = []
+        manages = self.user.rights.ids(Right.MANAGE_SOURCE)
+        links = [Link(_("Overview"), "dashboard", reverse("admin:index"))] if manages else []
         for label, icon, title in _ADMIN_PAGES if self.user.is_staff else ():
             model_admin: Any = admin.site.get_model_admin(apps.get_model(label))
             if model_admin.has_view_permission(self.request):
@@ -139,7 +143,7 @@ def _look() -> dict[str, Any]:
         "site_favicons": [{"rel": "icon", "href": static("portal/icon.svg"), "type": "image/svg+xml"}],
         "colors": unfold["COLORS"] | {"primary": primary},
         "form_classes": unfold["FORMS"]["classes"],
-        "styles": [static("portal/portal.css")],
+        "styles": [static(f"portal/{name}.css") for name in ("portal", "clusters", "relays")],
         "scripts": [static("portal/portal.js")],
         "border_radius": "6px",
         "show_history": True,

@@ -4,7 +4,10 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
 from portal import views
+from portal.joining.forms import JoinForm, NewWorkspaceForm
 from portal.metrics import MetricsView
+from portal.preferences import PreferencesForm
+from workspaces.base.pages import form_path
 
 admin.autodiscover()
 admin.site.unregister(Group)  # role groups follow memberships, and are not edited by hand
@@ -15,13 +18,25 @@ urlpatterns = [
     path("metrics", MetricsView.as_view({"get": "scrape"})),
     path("login/", LoginView.as_view(template_name="portal/login.html"), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
+    form_path("preferences/", "preferences", PreferencesForm),
+    form_path("join/", "join", JoinForm),
+    form_path("new-workspace/", "ask-for-workspace", NewWorkspaceForm),
     path("api/v1/", include("portal.api")),
     path("admin/", admin.site.urls),
     *(
         path("", include(f"{app}.urls"))
-        for app in ("market", "topics.progress", "topics.query", "topics", "approvals", "workspaces")
+        for app in (
+            "market",
+            "topics.reassignment",
+            "topics.progress",
+            "topics.query",
+            "topics",
+            "approvals",
+            "workspaces",
+        )
     ),
 ]
 
+handler400 = views.bad_request
 handler403 = views.forbidden
 handler404 = views.not_found

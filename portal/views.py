@@ -4,20 +4,24 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.db import connection
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
+from django.views import defaults
 
 from approvals.models import Request
-from market.models import Asset, AssetSource
+from market.models import ASSET_RELATED, Asset, AssetSource
 from portal.shell import Navigation
 from topics.models import Cluster, Sync, Topic
 from workspaces.base.pages import UserRequest
 from workspaces.models import Organization, User
+from workspaces.retelling import retell
 from workspaces.rights import Right
 
 
@@ -36,7 +40,7 @@ def home(request: UserRequest) -> HttpResponse:
         "title": _("Home"),
         "navigation": navigation,
         "steps": [*_for_platform_admins(user), *_for_deciders(user, navigation), *_for_teams(user, navigation)],
-        "newest": listed.select_related("topic__workspace__organization", "source").order_by("-listed_at")[:6],
+        "newest": listed.select_related(*ASSET_RELATED).order_by("-listed_at")[:6],
     }
     return render(request, "portal/home.html", context)
 
@@ -46,7 +50,7 @@ def _for_platform_admins(user: User) -> Iterator[Step]:
         return
     for cluster in Cluster.objects.exclude(problem=""):
         url = reverse("admin:topics_cluster_change", args=[cluster.pk])
-        yield Step("error", f"{cluster}: {cluster.problem}", _("Open"), url, urgent=True)
+        yield Step("error", f"{cluster}: {retell(cluster.problem)}", _("Open"), url, urgent=True)
     for model, icon, text, button in (
         (Cluster, "dns", _("Register a Kafka cluster for teams to use."), _("Register")),
         (Organization, "apartment", _("Create an organization, and appoint its admin."), _("Create")),
@@ -73,7 +77,7 @@ def _for_deciders(user: User, navigation: Navigation) -> Iterator[Step]:
 def _for_teams(user: User, navigation: Navigation) -> Iterator[Step]:
     topics = Topic.objects.for_user(user).current().filter(workspace__in=user.rights.ids(Right.DEVELOP))
     for topic in topics.filter(Q(sync=Sync.FAILED) | ~Q(drift={}))[:5]:
-        problem = topic.sync_error or _("Its configuration was changed by hand on Kafka.")
+        problem = retell(topic.sync_error) or _("Its configuration was changed by hand on Kafka.")
         yield Step("error", f"{topic}: {problem}", _("Open"), topic.get_absolute_url(), urgent=True)
     if count := Request.objects.filter(requester=user, state=Request.State.PENDING).count():
         text = ngettext("%d of your requests is in review.", "%d of your requests are in review.", count)
@@ -87,8 +91,11 @@ def _for_teams(user: User, navigation: Navigation) -> Iterator[Step]:
             "key", _("Connect a client with ready-made settings."), _("Connect"), reverse("connection", args=slug)
         )
     elif not workspace and not user.is_staff:
-        text = _("You are in no workspace yet. To create topics or subscribe, ask a workspace's owner to add “%s”.")
-        yield Step("group", text % user, "", "")
+        text = _("To create topics or subscribe, you need a workspace. Join your team's.")
+        yield Step("group", text, _("Ask to join"), reverse("join"))
+        yield Step(
+            "workspaces", _("Or start one for a new application."), _("Ask for one"), reverse("ask-for-workspace")
+        )
     yield Step("storefront", _("Find data that other teams publish."), _("Browse"), reverse("marketplace"))
 
 
@@ -97,6 +104,13 @@ def healthz(request: HttpRequest) -> HttpResponse:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
     return HttpResponse("ok\n", content_type="text/plain")
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not isinstance(exception, RequestDataTooBig | TooManyFilesSent | MultiPartParserError):
+        return defaults.bad_request(request, exception)
+    text = _("The upload is broken or too large. A form takes 10 files of up to 20 MB each, and 2.5 MB of text.")
+    return _error(request, 400, _("Not accepted"), text)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -109,5 +123,5 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def _error(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": f"{title}."}, status=status)
+        return JsonResponse({"detail": text if status == 400 else f"{title}."}, status=status)
     return render(request, "portal/error.html", {"title": title, "text": text}, status=status)

@@ -98,7 +98,15 @@ class GrantAdmin(ServiceAdmin):
     list_filter = ["kind", "permission", "sync", _BY_CLUSTER]
     list_select_related = ["workspace", "topic"]
     search_fields = ["topic__name", "=workspace__slug"]
-    fields = readonly_fields = [*list_display, "sync_error", "ips", "groups", "still_allowed_by"]
+    fields = readonly_fields = [
+        *list_display,
+        "sync_error",
+        "ips",
+        "groups",
+        "expires_at",
+        "approved_by",
+        "still_allowed_by",
+    ]
 
 
 @admin.register(Credential)

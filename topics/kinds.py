@@ -7,11 +7,13 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from approvals.kinds import Fact, Kind, register
+from approvals.kinds import Again, Fact, Kind, register
+from topics.forms.creating import values_of
 from topics.models import Action, ApplicationPrefix, Cluster, Grant, Permission, Proposal, Sync, Terms, Topic
-from topics.services import clusters, config, creating, grants, prefixes, rules, topics
+from topics.services import clusters, config, creating, effects, grants, prefixes, rules, topics
 from workspaces.models import User, WorkspaceMember
 from workspaces.rights import Right
+from workspaces.text import stamp
 from workspaces.writes import advance
 
 NOT_USABLE = _("The topic is no longer on Kafka.")
@@ -21,7 +23,8 @@ LOST_ROLE = _("The requester no longer has the role that the request needs.")
 def terms_facts(terms: Terms) -> list[Fact]:
     facts: list[Fact] = [(_("Permission"), Permission(terms.permission).label)]
     lists = ((_("IP list"), terms.ips), (_("Consumer groups"), terms.groups))
-    return facts + [(label, ", ".join(items)) for label, items in lists if items]
+    facts += [(label, ", ".join(items)) for label, items in lists if items]
+    return [*facts, (_("Expires"), stamp(terms.expires_at))] if terms.expires_at else facts
 
 
 class _AboutTopic(Kind[Proposal]):
@@ -97,7 +100,15 @@ class Create(_AboutTopic):
 
     def approve(self, actor: User, subject: Proposal, **options: Any) -> None:
         cluster = Cluster.objects.get(slug=options["cluster"])
-        creating.approve_topic(actor, subject.topic, Terms(**subject.terms), cluster, options["partitions"])
+        creating.approve_topic(actor, subject.topic, Terms.load(subject.terms), cluster, options["partitions"])
+
+    def effect(self, subject: Proposal) -> StrOrPromise:
+        return _("The topic is created on Kafka, and only %s may use it.") % subject.party
+
+    def again(self, subject: Proposal) -> Again:
+        topic = subject.topic
+        where = {"cluster": topic.cluster.slug, "replicas": topic.replicas}
+        return Again("workspace-new-topic", subject.party, values_of(topic) | subject.terms | where)
 
     def cancel(self, actor: User | None, subject: Proposal) -> None:
         advance(actor, "topic.rejected", subject.topic.reject, changes={"sync": Sync.LIVE})
@@ -110,6 +121,16 @@ class Create(_AboutTopic):
 class Expand(_AboutTopic):
     code = Action.EXPAND.value
     label = Action.EXPAND.label
+    hits_others = True
+
+    def effect(self, subject: Proposal) -> StrOrPromise:
+        return _("Kafka adds partitions for good, and keys move to other ones.")
+
+    def hits(self, subject: Proposal) -> list[str]:
+        return effects.users_of(subject.topic)
+
+    def again(self, subject: Proposal) -> Again:
+        return Again("topic-expand", subject.topic, subject.terms)
 
     def asks(self, subject: Proposal) -> list[Fact]:
         before = f"{subject.topic.partitions} → " if subject.request.is_pending else ""
@@ -123,6 +144,18 @@ class Expand(_AboutTopic):
 class Configure(_AboutTopic):
     code = Action.CONFIGURE.value
     label = Action.CONFIGURE.label
+    hits_others = True
+
+    def effect(self, subject: Proposal) -> StrOrPromise:
+        return _("These keys are written to Kafka: %s.") % ", ".join(subject.terms)
+
+    def hits(self, subject: Proposal) -> list[str]:
+        return effects.loss_by(subject.topic, subject.terms) or effects.users_of(subject.topic)
+
+    def again(self, subject: Proposal) -> Again:
+        lines = "\n".join(f"{key}={value}" for key, value in subject.terms.items() if value is not None)
+        removed = [key for key, value in subject.terms.items() if value is None]
+        return Again("topic-configure", subject.topic, {"config": lines, "remove": removed})
 
     def asks(self, subject: Proposal) -> list[Fact]:
         unset = _("(no override)")
@@ -143,8 +176,16 @@ class Delete(_AboutTopic):
     label = Action.DELETE.label
     right = Right.OWN
 
-    def asks(self, subject: Proposal) -> list[Fact]:
-        return [(_("Effect"), _("Its records are lost for good, and all access to it ends."))]
+    hits_others = True
+
+    def effect(self, subject: Proposal) -> StrOrPromise:
+        return _("Its records are lost for good, and all access to it ends.")
+
+    def hits(self, subject: Proposal) -> list[str]:
+        return effects.users_of(subject.topic) + topics.deletion_impact(subject.topic)
+
+    def again(self, subject: Proposal) -> Again:
+        return Again("topic-delete", subject.topic, {})
 
     def approve(self, actor: User, subject: Proposal, **options: Any) -> None:
         topics.start_deleting(actor, subject.topic)
@@ -154,10 +195,15 @@ class Delete(_AboutTopic):
 class Handover(_AboutTopic):
     code = topics.HANDOVER
     label = _("Take over a topic")
+    decider_right = Right.OWN
+    hits_others = True
     right = Right.OWN
 
     def find_deciders(self) -> QuerySet[Any]:
-        owners = User.objects.filter(workspacemember_roles__role=WorkspaceMember.Role.OWNER)
+        owners = User.objects.filter(
+            workspacemember_roles__role=WorkspaceMember.Role.OWNER,
+            workspacemember_roles__scope__proposals__request__kind=self.code,
+        )
         return owners.annotate(request_id=F("workspacemember_roles__scope__proposals__request"))
 
     def facts(self, subject: Proposal) -> list[Fact]:
@@ -172,25 +218,48 @@ class Handover(_AboutTopic):
     def approve(self, actor: User, subject: Proposal, **options: Any) -> None:
         topics.hand_over(actor, subject.topic, subject.party)
 
+    def effect(self, subject: Proposal) -> StrOrPromise:
+        return effects.opening(subject.party, subject.topic, Permission.BOTH)
+
+    def hits(self, subject: Proposal) -> list[str]:
+        topic = subject.topic
+        abroad = subject.party.organization_id != topic.workspace.organization_id
+        return [_("The right of %s on it ends.") % topic.workspace, *(topics.deletion_impact(topic) if abroad else ())]
+
+    def again(self, subject: Proposal) -> Again:
+        return Again("topic-handover", subject.topic, {"workspace": subject.party.slug})
+
 
 @register
 class Access(_AboutTopic):
     code = grants.ACCESS
     label = _("Access to a topic")
+    decider_right = Right.DEVELOP
 
     def find_deciders(self) -> QuerySet[Any]:
         role = "workspacemember_roles"
-        members = User.objects.annotate(request_id=F(f"{role}__scope__topics__proposals__request"))
+        members = User.objects.filter(**{f"{role}__scope__topics__proposals__request__kind": self.code})
+        members = members.annotate(request_id=F(f"{role}__scope__topics__proposals__request"))
         members = members.annotate(topic_id=F(f"{role}__scope__topics"), held_role=F(f"{role}__role"))
         named = Topic.owners.through.objects.filter(topic=OuterRef("topic_id"), user=OuterRef("pk"))
         roles = WorkspaceMember.Role
         return members.filter(Q(held_role=roles.OWNER) | Q(Exists(named), held_role=roles.DEVELOPER))
 
     def asks(self, subject: Proposal) -> list[Fact]:
-        return terms_facts(Terms(**subject.terms))
+        return terms_facts(Terms.load(subject.terms))
+
+    def effect(self, subject: Proposal) -> StrOrPromise:
+        return effects.opening(subject.party, subject.topic, subject.terms["permission"])
+
+    def hits(self, subject: Proposal) -> list[str]:
+        return effects.acl_changes(subject.topic, subject.party, gained=Terms.load(subject.terms))
+
+    def again(self, subject: Proposal) -> Again:
+        values = Terms.load(subject.terms)._asdict() | {"workspace": subject.party.slug}
+        return Again("topic-request-access", subject.topic, values)
 
     def approve(self, actor: User, subject: Proposal, **options: Any) -> None:
-        grants.give_share(actor, subject.topic, subject.party, Terms(**subject.terms))
+        grants.give_share(actor, subject.topic, subject.party, Terms.load(subject.terms))
 
     def panel(self, subject: Proposal, user: User) -> str | None:
         return self.settings_of(subject, user)
@@ -205,8 +274,14 @@ class Prefix(Kind[ApplicationPrefix]):
         return ApplicationPrefix.objects.select_related("workspace", "cluster")
 
     def facts(self, subject: ApplicationPrefix) -> list[Fact]:
-        effect = _("The workspace may create, use and delete topics under it, outside the cluster's policy.")
-        return [(_("Workspace"), subject.workspace), (_("Cluster"), subject.cluster), (_("Effect"), effect)]
+        return [(_("Workspace"), subject.workspace), (_("Cluster"), subject.cluster)]
+
+    def effect(self, subject: ApplicationPrefix) -> StrOrPromise:
+        return _("The workspace may create, use and delete topics under it, outside the cluster's policy.")
+
+    def again(self, subject: ApplicationPrefix) -> Again:
+        values = {"prefix": subject.prefix, "cluster": subject.cluster.slug}
+        return Again("workspace-new-prefix", subject.workspace, values)
 
     def objection(self, subject: ApplicationPrefix, requester: User) -> StrOrPromise | None:
         return None if requester.rights.has(Right.DEVELOP, subject.workspace_id) else LOST_ROLE

@@ -2,10 +2,11 @@ from django.urls import path
 
 from topics.forms import access, config, creating, credentials, topics
 from topics.models import ApplicationPrefix, Credential, Grant, Topic
+from topics.models.extras import Attachment
 from topics.views import tokens
 from topics.views.access import applications, drift, why_denied
 from topics.views.connection import grant_detail, workspace_connection
-from topics.views.topics import topic_config, topic_detail, topic_list
+from topics.views.topics import attachment_download, topic_config, topic_detail, topic_list
 from workspaces.base.pages import operation_paths
 from workspaces.models import Workspace
 
@@ -34,10 +35,13 @@ urlpatterns = [
             "delete": topics.DeleteForm,
             "share": access.ShareForm,
             "set-config": config.SetConfigForm,
+            "configure": config.ConfigureForm,
             "unset-config": config.UnsetConfigForm,
             **config.DRIFT_OPERATIONS,
         },
     ),
+    path("attachments/<int:pk>/", attachment_download, name="attachment"),
+    *operation_paths("attachments/<int:pk>/", Attachment, {"remove": topics.DetachForm}),
     path("grants/<int:pk>/", grant_detail, name="grant"),
     *operation_paths("grants/<int:pk>/", Grant, {"change": access.ChangeGrantForm, "revoke": access.RevokeGrantForm}),
     *operation_paths("credentials/<int:pk>/", Credential, credentials.OPERATIONS),

@@ -56,7 +56,7 @@ class Rights:
     def ids(self, right: Right) -> frozenset[int]:
         return self.held.get(right, frozenset())
 
-    def has(self, right: Right, pk: int) -> bool:
+    def has(self, right: Right, pk: int | None) -> bool:
         return pk in self.ids(right)
 
     def require(self, right: Right, pk: int) -> None:
@@ -67,7 +67,7 @@ class Rights:
         if not self.platform_admin:
             raise PermissionDenied(_("Only a platform admin may do this."))
 
-    def manages(self, organization_id: int) -> bool:
+    def manages(self, organization_id: int | None) -> bool:
         """Whether the user may manage the organization's members and workspaces."""
         return self.platform_admin or self.has(Right.MANAGE_ORGANIZATION, organization_id)
 

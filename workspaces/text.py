@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from datetime import datetime
+
+from django.utils import timezone
 
 _LOOKALIKES = str.maketrans("。、", ".,", "\u200b\u200c\u200d\u2060\ufeff")
 
@@ -19,3 +22,8 @@ def folded(text: str) -> str:
 def split_list(text: str) -> list[str]:
     """The distinct items, in order, between commas, semicolons, spaces and line ends."""
     return list(dict.fromkeys(item for item in re.split(r"[\s,;]+", tidy(text)) if item))
+
+
+def stamp(moment: datetime | None) -> str:
+    """A time inside a sentence."""
+    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M %Z}" if moment else "-"

@@ -7,6 +7,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('approvals', '0001_initial'),
         ('market', '0001_initial'),
         ('topics', '0001_initial'),
     ]
@@ -21,6 +22,11 @@ class Migration(migrations.Migration):
             model_name='asset',
             name='source',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assets', to='market.assetsource', verbose_name='source'),
+        ),
+        migrations.AddField(
+            model_name='renewal',
+            name='request',
+            field=models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='renewal', to='approvals.request'),
         ),
         migrations.AddField(
             model_name='sourcemanager',

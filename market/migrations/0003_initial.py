@@ -41,6 +41,11 @@ class Migration(migrations.Migration):
             name='workspace',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='subscriptions', to='workspaces.workspace', verbose_name='workspace'),
         ),
+        migrations.AddField(
+            model_name='renewal',
+            name='subscription',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='renewals', to='market.subscription'),
+        ),
         migrations.AddIndex(
             model_name='asset',
             index=models.Index(fields=['state', '-listed_at'], name='market_asse_state_00bb7e_idx'),

@@ -4,6 +4,7 @@ from typing import Any
 
 from market.models import AssetSource, SourceManager
 from workspaces.models import User
+from workspaces.rights import Right
 from workspaces.services import roles
 from workspaces.text import tidy
 from workspaces.writes import create, edit, operation, reload
@@ -20,6 +21,14 @@ def create_source(*, actor: User, slug: str, name: str, description: str = "") -
 def edit_source(*, actor: User, source: AssetSource, **changes: Any) -> AssetSource:
     actor.rights.require_platform_admin()
     return edit(actor, "assetsource.edited", reload(actor, source), changes)
+
+
+@operation
+def set_term(*, actor: User, source: AssetSource, max_term_days: int | None) -> AssetSource:
+    """It binds new subscriptions and renewals. Running ones keep their dates."""
+    if not actor.rights.platform_admin:
+        actor.rights.require(Right.MANAGE_SOURCE, source.pk)
+    return edit(actor, "assetsource.edited", reload(actor, source), {"max_term_days": max_term_days})
 
 
 @operation

@@ -1,12 +1,16 @@
 """A subscription's life: subscribe, activate, revoke, unsubscribe."""
 
-from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from approvals import services as requests
 from approvals.models import Request
-from market.models import Asset, Subscription
+from approvals.notifications import Event, notify
+from market.models import Asset, AssetSource, Subscription
+from market.search import count_subscribers
 from topics.models import Grant, Terms
 from topics.services.credentials import ensure_credential
 from topics.services.grants import end_grant, require_usable, start_grant, tell_of_ending
@@ -20,19 +24,27 @@ SUBSCRIBE = "subscribe"
 _RELATED = ("asset__topic__workspace", "workspace", "grant")
 
 
-def subscribe(
-    *,
-    actor: User,
-    asset: Asset,
-    workspace: Workspace,
-    permission: str,
-    reason: str,
-    ips: Iterable[str] = (),
-    groups: Iterable[str] = (),
-) -> Subscription:
+def subscribe(*, actor: User, asset: Asset, workspace: Workspace, reason: str, **terms: Any) -> Subscription:
+    """`terms` are those of `parse_terms`."""
     actor.rights.require(Right.DEVELOP, workspace.pk)
-    terms = parse_terms(reload(actor, asset, "topic__cluster").topic, workspace, permission, ips, groups)
-    return _subscribe(actor=actor, asset=asset, workspace=workspace, terms=terms, reason=reason)
+    asset = reload(actor, asset, "topic__cluster", "source")
+    terms["expires_at"] = within_term(asset.source, terms.get("expires_at"))
+    wanted = parse_terms(asset.topic, workspace, **terms)
+    return _subscribe(actor=actor, asset=asset, workspace=workspace, terms=wanted, reason=reason)
+
+
+def latest_end(source: AssetSource) -> datetime | None:
+    if source.max_term_days is None:
+        return None
+    return (timezone.now() + timedelta(days=source.max_term_days)).replace(microsecond=0)
+
+
+def within_term(source: AssetSource, expires_at: datetime | None) -> datetime | None:
+    """With no date, the source's longest term applies. The end of its last day counts as within it."""
+    latest = latest_end(source)
+    if latest and expires_at and timezone.localdate(expires_at) > timezone.localdate(latest):
+        raise invalid("expires_at", _("This source allows subscriptions of up to %d days.") % source.max_term_days)
+    return min(filter(None, [expires_at, latest]), default=None)
 
 
 @operation
@@ -45,7 +57,7 @@ def _subscribe(*, actor: User, asset: Asset, workspace: Workspace, terms: Terms,
 
     def save(request: Request | None) -> None:
         subscription.request = request
-        create(actor, "subscription.requested", subscription, "permission", "ips", "groups", "reason")
+        create(actor, "subscription.requested", subscription, "permission", "ips", "groups", "expires_at", "reason")
 
     if asset.needs_review(terms.permission):
         key, subject = f"{asset.pk}:{workspace.pk}", str(subscription)
@@ -63,6 +75,8 @@ def _subscribe(*, actor: User, asset: Asset, workspace: Workspace, terms: Terms,
 def _check(asset: Asset, workspace: Workspace, terms: Terms) -> None:
     if asset.state != Asset.State.LISTED:
         raise wrong_state(asset)
+    if asset.ends_at:
+        raise ConflictError(_("The asset is deprecated, so it takes no new subscriptions."))
     require_usable(asset.topic)
     if not asset.offers.covers(terms.permission):
         raise invalid("permission", _("This asset is offered only for: %s.") % asset.get_permission_display())
@@ -77,12 +91,19 @@ def _check(asset: Asset, workspace: Workspace, terms: Terms) -> None:
 
 def activate(actor: User, subscription: Subscription) -> None:
     """A wider subscription replaces the narrower ones, so that revoking it leaves nothing behind."""
-    asset, workspace, terms = subscription.asset, subscription.workspace, Terms.of(subscription)
+    asset, workspace = subscription.asset, subscription.workspace
+    expires_at = min(filter(None, [subscription.expires_at, latest_end(asset.source)]), default=None)
+    terms = Terms.of(subscription)._replace(expires_at=expires_at)
     for other in Subscription.objects.filter(asset=asset, workspace=workspace, state=Subscription.State.ACTIVE):
         if terms.covers(Terms.of(other)):
             end_subscription(actor, other, _("A wider subscription replaces it."), quietly=True)
-    grant = start_grant(actor, asset.topic, workspace, Grant.Kind.SUBSCRIPTION, terms)
-    advance(actor, "subscription.activated", subscription.activate, changes={"grant": grant})
+    reviewed = subscription.request_id is not None
+    grant = start_grant(actor, asset.topic, workspace, Grant.Kind.SUBSCRIPTION, terms, reviewed=reviewed)
+    advance(actor, "subscription.activated", subscription.activate, changes={"grant": grant, "expires_at": expires_at})
+    count_subscribers(asset.pk)
+    notify(
+        asset.topic.owner_ids(), Event.SUBSCRIBED, subscription, subscription.get_absolute_url(), subscription.reason
+    )
 
 
 @operation
@@ -112,9 +133,17 @@ def end_subscription(actor: User | None, subscription: Subscription, reason: str
     _take_access(actor, subscription, quietly=quietly)
 
 
+def expire_subscription(subscription: Subscription, reason: str) -> None:
+    advance(None, "subscription.expired", subscription.expire, changes={"comment": reason})
+    _take_access(None, subscription, quietly=False)
+
+
 def _take_access(actor: User | None, subscription: Subscription, *, quietly: bool) -> None:
     assert subscription.grant
     end_grant(actor, subscription.grant, subscription.comment)
+    count_subscribers(subscription.asset_id)
+    for renewal in Request.objects.filter(renewal__subscription=subscription, state=Request.State.PENDING):
+        requests.drop(actor, renewal, _("The subscription has ended."))
     if not quietly:
         url = subscription.get_absolute_url()
         tell_of_ending(actor, subscription.workspace, subscription.asset.topic, url, subscription.comment)

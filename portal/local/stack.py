@@ -8,7 +8,6 @@ import signal
 import sys
 import time
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
@@ -39,7 +38,7 @@ def _start(supervisor: Supervisor, data: Path, options: argparse.Namespace) -> N
     demo, kafka = options.command == "demo", None
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)  # noqa: S104
     url = f"http://[{host}]:{options.port}" if ":" in host else f"http://{host}:{options.port}"
-    os.environ["TOPICMARKET_LISTEN_HOST"] = urlsplit(url).netloc.rpartition(":")[0]
+    os.environ["TOPICMARKET_LISTEN_URL"] = url
     if not getattr(options, "no_kafka", False):
         ports_from = 9092 + (options.port - 8000) % 2000 * 10  # instances on different ports look in different places
         kafka = EmbeddedKafka.lay_out(

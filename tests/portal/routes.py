@@ -5,6 +5,9 @@ N owner of `shipping` (Retail), S owner of `billing` (Finance), C manager of `co
 Z member of nothing.
 """
 
+from tests.portal import routes_accounts, routes_clusters, routes_relays
+
+_PARTS = (routes_accounts, routes_clusters, routes_relays)
 ROLES = {
     "A": "admin",
     "U": "auditor",
@@ -21,7 +24,7 @@ ROLES = {
 }
 ALL = "".join(ROLES)
 STAFF, RETAIL, ORDERS = "AURFCX", "AURODVN", "AURODV"
-PUBLIC = ["/healthz", "/login/", "/admin/login/", "/api/v1/schema/"]
+PUBLIC = ["/healthz", "/login/", "/admin/login/", "/api/v1/schema/", *routes_accounts.PUBLIC]
 FOR_BROKERS = [
     "/kafka/any/token",
     "/kafka/any/introspect",
@@ -232,6 +235,11 @@ API = {
 }
 
 
+for _part in _PARTS:
+    PAGES |= _part.PAGES
+    API |= _part.API
+
+
 def stage(world, broker):
     """One of everything. Gives the IDs that the paths above name."""
     listed = world.listed()
@@ -240,7 +248,7 @@ def stage(world, broker):
     prefix = world.owner.post("prefixes/", workspace="orders", prefix="orders.app-")
     world.admin.post(f"requests/{prefix['request']}/approve/")
     broker.create_topic("legacy")
-    return {
+    ids = {
         "prefix": prefix["id"],
         "adoption": world.admin.post("adoptions/", cluster="local", topics={"legacy": "orders"})["id"],
         "listed": listed["id"],
@@ -258,3 +266,6 @@ def stage(world, broker):
         "source": world.commerce.pk,
         "cluster": world.orders.topics.first().cluster_id,
     }
+    for part in _PARTS:
+        ids |= part.stage(world, broker, ids)
+    return ids

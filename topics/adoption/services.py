@@ -14,9 +14,9 @@ from topics.kafka.errors import KafkaError
 from topics.models import Adoption, Cluster, Sync
 from topics.services.credentials import require_open
 from topics.services.reading import reading
-from topics.sync.locks import Job, try_lock
 from workspaces.background import send_on_commit
 from workspaces.errors import UnavailableError, invalid
+from workspaces.locks import try_lock
 from workspaces.models import Organization, User, Workspace
 from workspaces.services import roles
 from workspaces.services.workspaces import add_workspace, check_not_reserved
@@ -118,7 +118,7 @@ def start_adoption(*, actor: User, adoption: Adoption) -> Adoption:
 
 def run_adoptions() -> None:
     """For a worker. One that dies midway has written nothing, and the next takes it up."""
-    with try_lock(Job.ADOPT, 0) as held:
+    with try_lock("adopt", 0) as held:
         running = (
             Adoption.objects.filter(state=Adoption.State.RUNNING).select_related("cluster", "actor").order_by("pk")
         )

@@ -18,6 +18,7 @@ from workspaces.base.api import (
     CommentInput,
     ImpactSerializer,
     Input,
+    Moment,
     ScopedView,
     ScopedViewSet,
     TextList,
@@ -37,7 +38,7 @@ class GrantSerializer(serializers.ModelSerializer[Grant]):
         model = Grant
         fields = [
             *("id", "topic", "topic_name", "workspace", "kind", "permission", "ips", "groups"),
-            *("sync", "sync_error", "still_allowed_by", "created_at", "ended_at"),
+            *("sync", "sync_error", "still_allowed_by", "created_at", "expires_at", "ended_at"),
         ]
 
 
@@ -45,6 +46,8 @@ class TermsInput(Input):
     permission = Choice(Permission.choices, required=False)
     ips = TextList(help_text="Addresses, CIDR ranges and trailing wildcards, as the broker sees the client.")
     groups = TextList(help_text="Consumer groups outside the workspace's prefix.")
+
+    expires_at = Moment(required=False, allow_null=True, end_of_day=True)
 
 
 class GrantInput(TermsInput):

@@ -24,13 +24,14 @@ from workspaces.base.api import (
     post,
     reads,
     reason_field,
+    texts,
 )
 from workspaces.base.filters import SlugFilter
 from workspaces.errors import UnavailableError, invalid
 from workspaces.models import Workspace
 from workspaces.rights import Right
 
-_SUMMARY = ["id", "name", "description", "workspace", "cluster", "state", "sync", "created_at"]
+_SUMMARY = ["id", "name", "description", "tags", "workspace", "cluster", "state", "sync", "created_at"]
 
 
 class TopicSerializer(serializers.ModelSerializer[Topic]):
@@ -78,6 +79,7 @@ class TopicEdit(Input):
     daily_volume = serializers.CharField(max_length=100, allow_blank=True, required=False)
     peak_rate = serializers.CharField(max_length=100, allow_blank=True, required=False)
     owners = TextList()
+    tags = texts()
     partitions = serializers.IntegerField(required=False, help_text="More partitions move keys to other ones.")
 
 
@@ -152,11 +154,7 @@ class TopicViewSet(ScopedViewSet):
     @config.mapping.patch
     def change_config(self, request: Request, pk: str) -> Response:
         """Takes `{key: value}`, where null removes an override. Gives 202 and `request` if it needs approval."""
-        topic = self.get_object()
-        if not isinstance(request.data, dict):
-            raise invalid("config", _("Give an object of keys and values."))
-        changes = ConfigField().run_validation(request.data)
-        topic, waiting = config.change_config(actor=self.actor, topic=topic, changes=changes)
+        topic, waiting = config.change_config(actor=self.actor, topic=self.get_object(), changes=self._changes())
         if waiting:
             return Response({"request": waiting.pk}, 202)
         try:
@@ -171,6 +169,17 @@ class TopicViewSet(ScopedViewSet):
         topic = self.get_object()
         self.actor.rights.require(Right.OWN, topic.workspace_id)
         return Response({"impact": topics.deletion_impact(topic)})
+
+    @post(OpenApiTypes.OBJECT, ImpactSerializer, path="config/impact")
+    def config_impact(self, request: Request, pk: str) -> Response:
+        """Takes what changing the configuration takes. Changes nothing, and gives what it would cost in records."""
+        lines = config.config_impact(actor=self.actor, topic=self.get_object(), changes=self._changes())
+        return Response({"impact": lines})
+
+    def _changes(self) -> Any:
+        if not isinstance(self.request.data, dict):
+            raise invalid("config", _("Give an object of keys and values."))
+        return ConfigField().run_validation(self.request.data)
 
     @post(path="accept-drift")
     def accept_drift(self, request: Request, pk: str) -> Response:

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from topics.forms.topics import ForDevelopers, ForOwners, ips_field, permission_field
+from topics.forms.topics import ForDevelopers, ForOwners, expiry_field, ips_field, permission_field
 from topics.models import ApplicationPrefix, Cluster, Grant, Permission, Topic
 from topics.services import diagnosis, grants, prefixes
 from topics.services.rotation import may_operate
@@ -23,6 +23,8 @@ class TermsForm(OperationForm[Any]):
         max_length=5000,
         help_text=_("Only for groups outside the workspace's own prefix, such as <topic>:<id>."),
     )
+
+    expires_at = expiry_field()
 
 
 class ShareForm(ForOwners, TermsForm):

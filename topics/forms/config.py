@@ -6,35 +6,44 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.models import Request
 from topics import config_keys
+from topics.forms.creating import ConfigLinesField
 from topics.forms.topics import ForDevelopers
 from topics.models import Action, Topic
-from topics.services import config, topics
+from topics.services import config
+from topics.services.effects import loss_by
+from topics.services.topics import deletion_impact
+from workspaces.base.fields import ListField
 from workspaces.base.forms import OperationForm
+from workspaces.errors import blaming
 from workspaces.models import User
 
 
 class _ConfigForm(ForDevelopers):
-    """One key at a time, so that saving can never turn an inherited value into an override."""
-
-    key = forms.CharField(label=_("Key"), max_length=200)
+    """Only the keys that are named are written, so saving can never turn an inherited value into an override."""
 
     action = Action.CONFIGURE
     waiting: Request | None = None
 
+    def changes(self) -> dict[str, str | None]:
+        raise NotImplementedError
+
     def next_url(self) -> str:
         return self.waiting.get_absolute_url() if self.waiting else reverse("topic-config", args=[self.target.pk])
 
-    def change(self, value: str | None) -> None:
-        changes, reason = {self.cleaned_data["key"]: value}, self.cleaned_data.get("reason", "")
-        try:
-            done = config.change_config(actor=self.actor, topic=self.target, changes=changes, reason=reason)
-        except forms.ValidationError as error:
-            raise forms.ValidationError({"value": error.messages}) from None
+    def foresee(self) -> list[str]:
+        with blaming("value"):
+            return config.config_impact(actor=self.actor, topic=self.target, changes=self.changes())
+
+    def perform(self) -> None:
+        reason = self.cleaned_data.get("reason", "")
+        with blaming("value"):
+            done = config.change_config(actor=self.actor, topic=self.target, changes=self.changes(), reason=reason)
         self.waiting = self.announce(done, _("Saved.")).request
 
 
 class SetConfigForm(_ConfigForm):
     title = _("Set a value")
+    key = forms.CharField(label=_("Key"), max_length=200)
     value = forms.CharField(label=_("Value"), max_length=1000)
 
     def prepare(self) -> None:
@@ -45,16 +54,28 @@ class SetConfigForm(_ConfigForm):
             self.fields["key"].widget.attrs["readonly"] = True
             self.fields["value"].help_text = f"{key.help} {' | '.join(key.choices)}"
 
-    def perform(self) -> None:
-        self.change(self.cleaned_data["value"])
+    def changes(self) -> dict[str, str | None]:
+        return {self.cleaned_data["key"]: self.cleaned_data["value"]}
 
 
 class UnsetConfigForm(_ConfigForm):
     title = submit = _("Remove override")
     intro = _("The cluster's value applies from then on.")
+    key = forms.CharField(label=_("Key"), max_length=200)
 
-    def perform(self) -> None:
-        self.change(None)
+    def changes(self) -> dict[str, str | None]:
+        return {self.cleaned_data["key"]: None}
+
+
+class ConfigureForm(_ConfigForm):
+    title = _("Change several keys")
+    config = ConfigLinesField(
+        label=_("Values"), required=False, max_length=20_000, help_text=_("key=value, a line each.")
+    )
+    remove = ListField(label=_("Overrides to remove"), required=False, max_length=5000)
+
+    def changes(self) -> dict[str, str | None]:
+        return dict.fromkeys(self.cleaned_data["remove"]) | self.cleaned_data["config"]
 
 
 class _DriftForm(OperationForm[Topic]):
@@ -79,7 +100,7 @@ class AcceptDriftForm(_DriftForm):
 
     def consequences(self) -> list[str]:
         if self.target.missing:
-            return [str(_("The portal records the topic as deleted.")), *topics.deletion_impact(self.target)]
+            return [str(_("The portal records the topic as deleted.")), *deletion_impact(self.target)]
         return self.changes(_("%(key)s stays %(found)s."))
 
     def perform(self) -> Topic:
@@ -90,10 +111,11 @@ class RevertDriftForm(_DriftForm):
     title = submit = _("Revert the change")
 
     def consequences(self) -> list[str]:
-        if self.target.missing:
+        topic = self.target
+        if topic.missing:
             return [str(_("The topic is created again, empty, with the same settings and the same access."))]
-        warning = _("Going back to a shorter retention, or to another cleanup policy, deletes records.")
-        return [*self.changes(_("%(key)s goes from %(found)s back to %(ours)s.")), str(warning)]
+        lines = self.changes(_("%(key)s goes from %(found)s back to %(ours)s."))
+        return lines + loss_by(topic, {key: topic.config[key] for key in topic.drift})
 
     def perform(self) -> Topic:
         return config.revert_drift(actor=self.actor, topic=self.target)

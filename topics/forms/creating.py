@@ -8,6 +8,7 @@ from topics.forms.topics import DetailsForm, ips_field, permission_field
 from topics.models import Action, Cluster, Grant, Topic, WithRequest
 from topics.models.topic import HOUR_MS
 from topics.services import creating
+from topics.services.extras import known_tags
 from workspaces.base.fields import LongTextField, SlugChoiceField
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
@@ -36,12 +37,40 @@ def _either(label: Any, no: Any, yes: Any) -> forms.ChoiceField:
     )
 
 
+def values_of(topic: Topic) -> dict[str, Any]:
+    """What one would type to get a topic like it."""
+    whole_hours = not topic.compacted and int(topic.config.get("retention.ms", 1)) % HOUR_MS == 0
+    shown = {
+        "retention.ms": whole_hours,
+        "min.insync.replicas": topic.sync_replication,
+        "flush.messages": topic.sync_flush,
+        "cleanup.policy": topic.config.get("cleanup.policy") == "compact",
+    }
+    fields = (
+        "name",
+        "description",
+        "tags",
+        "partitions",
+        "sync_replication",
+        "sync_flush",
+        "daily_volume",
+        "peak_rate",
+    )
+    return {field: getattr(topic, field) for field in fields} | {
+        "ordered": "yes" * topic.ordered,
+        "compacted": "yes" * shown["cleanup.policy"],
+        "retention_hours": topic.retention_hours if whole_hours else None,
+        "owners": list(topic.owners.values_list("username", flat=True)),
+        "config": "\n".join(f"{key}={value}" for key, value in topic.config.items() if not shown.get(key)),
+    }
+
+
 class CreateForm(DetailsForm):
     title = _("New topic")
     submit = _("Create topic")
     field_order = [
         *("cluster", "name", "description", "permission", "ordered", "partitions", "replicas", "compacted"),
-        *("retention_hours", "sync_replication", "sync_flush", *_FOR_REQUESTS, "config"),
+        *("retention_hours", "sync_replication", "sync_flush", "tags", "attachments", *_FOR_REQUESTS, "config"),
     ]
     name = forms.CharField(
         label=_("Name"), max_length=249, help_text=_("As it will be on Kafka: letters, digits, “.”, “_” and “-”.")
@@ -79,6 +108,7 @@ class CreateForm(DetailsForm):
         clusters = Cluster.objects.for_user(self.actor).open_to(self.target)
         self.limit("cluster", clusters)
         self.reload_on_change("cluster")
+        self.fields["tags"].widget.suggestions = known_tags(self.actor)
         self.folded = [*_FOR_REQUESTS, "config"]
         if str(self.initial.get("copy", "")).isdecimal():
             self._copy(Topic.objects.filter(workspace=self.target).fetch(self.actor, pk=self.initial["copy"]), clusters)
@@ -90,23 +120,10 @@ class CreateForm(DetailsForm):
 
     def _copy(self, topic: Topic, clusters: Any) -> None:
         own = list(topic.grants.standing().filter(kind=Grant.Kind.OWN))
-        whole_hours = not topic.compacted and int(topic.config.get("retention.ms", 1)) % HOUR_MS == 0
-        shown = {
-            "retention.ms": whole_hours,
-            "min.insync.replicas": topic.sync_replication,
-            "flush.messages": topic.sync_flush,
-        }
-        shown["cleanup.policy"] = topic.config.get("cleanup.policy") == "compact"
-        fields = ("name", "description", "partitions", "sync_replication", "sync_flush", "daily_volume", "peak_rate")
-        self.initial = {field: getattr(topic, field) for field in fields} | {
+        self.initial = values_of(topic) | {
             "cluster": next((each.slug for each in clusters if each.pk != topic.cluster_id), None),
             "permission": own[0].permission if len(own) == 1 else "both",
             "ips": [entry for grant in own for entry in grant.ips],
-            "ordered": "yes" * topic.ordered,
-            "compacted": "yes" * shown["cleanup.policy"],
-            "retention_hours": topic.retention_hours if whole_hours else None,
-            "owners": list(topic.owners.values_list("username", flat=True)),
-            "config": "\n".join(f"{key}={value}" for key, value in topic.config.items() if not shown.get(key)),
         }
 
     def _show_policy(self, cluster: Cluster) -> None:

@@ -4,9 +4,13 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from topics.models import Action, Permission, Topic, WithRequest
+from topics.models.extras import Attachment
 from topics.services import topics
-from workspaces.base.fields import ListField, comment_field, description_field
+from topics.services.effects import users_of
+from topics.services.extras import detach, known_tags
+from workspaces.base.fields import ChoicesInput, ListField, MomentField, comment_field, description_field
 from workspaces.base.forms import OperationForm
+from workspaces.base.uploads import FilesField
 from workspaces.models import User
 from workspaces.rights import Right
 
@@ -26,6 +30,30 @@ def ips_field(**kwargs: Any) -> ListField:
 
 def reason_field() -> forms.CharField:
     return comment_field(label=_("Note for the approver"))
+
+
+class TagsField(forms.CharField):
+    def __init__(self) -> None:
+        about = _("Up to 5, with commas between them. Choose one, or type a new one.")
+        super().__init__(
+            label=_("Tags"), required=False, max_length=500, help_text=about, widget=ChoicesInput(many=True)
+        )
+
+    def clean(self, value: Any) -> list[str]:
+        return [super().clean(value)]
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+
+def attachments_field() -> FilesField:
+    about = _("Up to 20 MB each. Your organization can download them, and everyone once the topic is listed.")
+    return FilesField(label=_("Attachments"), help_text=about)
+
+
+def expiry_field(**kwargs: Any) -> MomentField:
+    about = _("Such as 2027-06-30. Empty: it doesn't expire.")
+    return MomentField(**{"label": _("Expires"), "required": False, "end_of_day": True, "help_text": about, **kwargs})
 
 
 class TopicForm(OperationForm[Any]):
@@ -58,7 +86,9 @@ class ForOwners(ForDevelopers):
 
 
 class DetailsForm(TopicForm):
-    description = description_field(help_text=_("Everyone in your organization can read it."))
+    description = description_field(help_text=_("In Markdown. Everyone in your organization can read it."))
+    tags = TagsField()
+    attachments = attachments_field()
     daily_volume = forms.CharField(
         label=_("Daily volume"), max_length=100, required=False, help_text=_("An estimate, such as 20 GB.")
     )
@@ -77,13 +107,29 @@ class EditForm(ForDevelopers, DetailsForm):
     title = _("Edit")
 
     def prepare(self) -> None:
-        self.start_from_target()
+        self.initial = {
+            name: getattr(self.target, name) for name in ("description", "tags", "daily_volume", "peak_rate")
+        }
+        self.fields["tags"].widget.suggestions = known_tags(self.actor)
         self.initial["owners"] = list(self.target.owners.values_list("username", flat=True))
         if not self.actor.rights.has(Right.OWN, self.target.workspace_id):
             del self.fields["owners"]
 
     def perform(self) -> WithRequest:
         return topics.edit_topic(actor=self.actor, topic=self.target, **self.cleaned_data)
+
+
+class DetachForm(OperationForm[Attachment]):
+    title = submit = _("Remove")
+    done = _("Removed.")
+    danger = True
+
+    @classmethod
+    def permitted(cls, actor: User, target: Attachment) -> bool:
+        return actor.rights.has(Right.DEVELOP, target.topic.workspace_id)
+
+    def perform(self) -> None:
+        detach(actor=self.actor, attachment=self.target)
 
 
 class ExpandForm(ForDevelopers):
@@ -97,7 +143,7 @@ class ExpandForm(ForDevelopers):
 
     def prepare(self) -> None:
         super().prepare()
-        self.start_from_target()
+        self.initial.setdefault("partitions", self.target.partitions)
 
     def consequences(self) -> list[str]:
         warning = _(
@@ -143,7 +189,7 @@ class DeleteForm(ForOwners):
 
     def consequences(self) -> list[str]:
         loss = _("All of its records are lost for good.") if self.target.kafka_id else _("It holds no records.")
-        return [str(loss), *topics.deletion_impact(self.target)]
+        return [str(loss), *users_of(self.target), *topics.deletion_impact(self.target)]
 
     def perform(self) -> WithRequest:
         done = topics.delete_topic(actor=self.actor, topic=self.target, **self.cleaned_data)

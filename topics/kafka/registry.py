@@ -31,10 +31,11 @@ class Registry:
             None, schema_registry_client=self._client, conf=_NO_SUBJECTS | {"validate": False}, json_decode=bytes.decode
         )
 
-    def check(self) -> None:
+    def subjects(self) -> list[str]:
         with _translated():
-            if not isinstance(self._client.get_subjects(), list):
+            if not isinstance(found := self._client.get_subjects(), list):
                 raise ValueError
+            return found
 
     def kind_of(self, schema_id: int) -> str | None:
         """AVRO, JSON or PROTOBUF. None if there is no such schema."""

@@ -1,3 +1,4 @@
+import django.core.serializers.json
 import django.core.validators
 import django.utils.timezone
 import django_fsm
@@ -41,6 +42,21 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name': 'application prefix',
                 'verbose_name_plural': 'application prefixes',
+            },
+        ),
+        migrations.CreateModel(
+            name='Attachment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('name', models.CharField(max_length=255)),
+                ('size', models.PositiveIntegerField()),
+                ('by_manager', models.BooleanField(default=False)),
+                ('data', models.BinaryField()),
+            ],
+            options={
+                'verbose_name': 'attachment',
+                'ordering': ['id'],
             },
         ),
         migrations.CreateModel(
@@ -174,7 +190,7 @@ class Migration(migrations.Migration):
             name='Proposal',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('terms', models.JSONField(default=dict)),
+                ('terms', models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder)),
             ],
         ),
         migrations.CreateModel(
@@ -204,6 +220,14 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Tag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=40)),
+                ('key', models.CharField(db_index=True, max_length=120)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Topic',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -218,6 +242,7 @@ class Migration(migrations.Migration):
                 ('partitions', models.PositiveIntegerField(verbose_name='partitions')),
                 ('replicas', models.PositiveIntegerField(verbose_name='replicas')),
                 ('config', models.JSONField(blank=True, default=dict, verbose_name='configuration')),
+                ('tags', models.JSONField(blank=True, default=list, verbose_name='tags')),
                 ('ordered', models.BooleanField(default=False, verbose_name='ordered')),
                 ('daily_volume', models.CharField(blank=True, max_length=100, verbose_name='daily volume')),
                 ('peak_rate', models.CharField(blank=True, max_length=100, verbose_name='peak rate')),

@@ -116,6 +116,11 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='workspaces.workspace'),
         ),
         migrations.AddField(
+            model_name='tag',
+            name='organization',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='workspaces.organization'),
+        ),
+        migrations.AddField(
             model_name='topic',
             name='adoption',
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='topics', to='topics.adoption'),
@@ -149,6 +154,11 @@ class Migration(migrations.Migration):
             model_name='grant',
             name='topic',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='grants', to='topics.topic', verbose_name='topic'),
+        ),
+        migrations.AddField(
+            model_name='attachment',
+            name='topic',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='attachments', to='topics.topic'),
         ),
         migrations.AddIndex(
             model_name='credential',

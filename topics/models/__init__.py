@@ -2,6 +2,7 @@ from topics.models.adoption import Adoption
 from topics.models.claims import ApplicationPrefix, GroupClaim, Quota
 from topics.models.cluster import Action, Cluster, Endpoint, Mechanism, Protocol
 from topics.models.credential import Credential
+from topics.models.extras import Attachment, Tag
 from topics.models.grant import Grant, Permission, Terms
 from topics.models.proposal import Proposal, WithRequest
 from topics.models.stop import Stop
@@ -12,6 +13,7 @@ __all__ = [
     "Action",
     "Adoption",
     "ApplicationPrefix",
+    "Attachment",
     "Cluster",
     "Credential",
     "Endpoint",
@@ -25,6 +27,7 @@ __all__ = [
     "Stop",
     "Sync",
     "Synced",
+    "Tag",
     "Terms",
     "Topic",
     "WithRequest",

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 from django.db import models
@@ -39,25 +40,31 @@ class Terms(NamedTuple):
     permission: str
     ips: list[str]
     groups: list[str]
+    expires_at: datetime | None = None
 
     @classmethod
     def of(cls, row: Any) -> Terms:
-        return cls(row.permission, row.ips, row.groups)
+        return cls(row.permission, row.ips, row.groups, row.expires_at)
+
+    @classmethod
+    def load(cls, stored: dict[str, Any]) -> Terms:
+        return cls(**stored)._replace(expires_at=stored["expires_at"] and datetime.fromisoformat(stored["expires_at"]))
 
     def covers(self, other: Terms) -> bool:
         return (
             Permission(self.permission).covers(other.permission)
             and ip_lists.covers(self.ips, other.ips)
             and set(other.groups) <= set(self.groups)
+            and (self.expires_at is None or (other.expires_at is not None and other.expires_at <= self.expires_at))
         )
 
 
 class GrantQuerySet(SyncedQuerySet["Grant"]):
     def visible_to(self, user: User) -> Q:
-        return overseen(user, "workspace") | overseen(user, "topic__workspace")
+        return self.any_of(overseen(user, "workspace"), overseen(user, "topic__workspace"))
 
     def administered_by(self, user: User) -> Q:
-        return managed(user, "workspace") | managed(user, "topic__workspace")
+        return self.any_of(managed(user, "workspace"), managed(user, "topic__workspace"))
 
     def standing(self) -> Self:
         return self.filter(ended_at=None)

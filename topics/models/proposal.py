@@ -1,5 +1,6 @@
 from typing import NamedTuple
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
 from approvals.models import Request
@@ -14,7 +15,7 @@ class Proposal(models.Model):
     topic = models.ForeignKey(Topic, models.PROTECT, related_name="proposals")
     # Who would get something by it: access, or the topic itself.
     party = models.ForeignKey(Workspace, models.PROTECT, related_name="proposals")
-    terms = models.JSONField(default=dict)
+    terms = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
 
     def __str__(self) -> str:
         return str(self.request)

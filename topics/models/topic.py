@@ -3,7 +3,7 @@ from __future__ import annotations
 import secrets
 from typing import Self
 
-from django.db import models
+from django.db import connection, models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -39,9 +39,9 @@ HOLDS_ITS_NAME = (TopicState.REQUESTED, *USABLE, TopicState.DELETING)
 
 class TopicQuerySet(SyncedQuerySet["Topic"]):
     def visible_to(self, user: User) -> Q:
-        in_my_organization = Q(workspace__organization__in=user.rights.ids(Right.BELONG))
+        ours = Workspace.objects.filter(organization__in=user.rights.ids(Right.BELONG))
         granted = Topic.objects.filter(grants__workspace__in=user.rights.ids(Right.VIEW), grants__ended_at=None)
-        return in_my_organization | Q(pk__in=granted.values("pk"))
+        return Q(workspace__in=ours.values("pk")) | Q(pk__in=granted.values("pk"))
 
     def administered_by(self, user: User) -> Q:
         return managed(user, "workspace")
@@ -63,6 +63,7 @@ class Topic(Synced):
     partitions = models.PositiveIntegerField(_("partitions"))
     replicas = models.PositiveIntegerField(_("replicas"))
     config = models.JSONField(_("configuration"), default=dict, blank=True)  # the keys that the portal manages
+    tags = models.JSONField(_("tags"), default=list, blank=True)
     ordered = models.BooleanField(_("ordered"), default=False)  # one partition, for good
     daily_volume = models.CharField(_("daily volume"), max_length=100, blank=True)
     peak_rate = models.CharField(_("peak rate"), max_length=100, blank=True)
@@ -126,6 +127,21 @@ class Topic(Synced):
     @property
     def sync_flush(self) -> bool:
         return self.config.get("flush.messages") == "1"
+
+    def owner_ids(self) -> list[int]:
+        """The owners of its workspace, and the developers that it names. In plain SQL, since each approval asks."""
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT user_id FROM workspaces_workspacemember WHERE scope_id = %s AND (role = 'owner' OR "
+                "role = 'developer' AND user_id IN (SELECT user_id FROM topics_topic_owners WHERE topic_id = %s))",
+                [self.workspace_id, self.pk],
+            )
+            return [pk for (pk,) in cursor.fetchall()]
+
+    def is_owned_by(self, user: User) -> bool:
+        if not user.rights.has(Right.DEVELOP, self.workspace_id):
+            return False
+        return user.rights.has(Right.OWN, self.workspace_id) or self.owners.filter(pk=user.pk).exists()
 
     def is_open_to(self, user: User) -> bool:
         """Whether the user may see more of it than its name and description."""

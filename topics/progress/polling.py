@@ -19,8 +19,8 @@ from topics.progress.history import sample
 from topics.progress.judging import Retention, Standing, Verdict, gain, judge, smoothed
 from topics.progress.models import Group, Log, Poll, Progress, read_extents, read_standings
 from topics.progress.observing import Key, Observation, observe
-from topics.sync.locks import Job, try_lock
 from topics.sync.reasons import explain
+from workspaces.locks import try_lock
 from workspaces.writes import exclusive
 
 _GROUP = ("workspace_id", "state", "protocol", "coordinator", "packed")
@@ -35,7 +35,7 @@ def _pack(value: object) -> str:
 
 
 def poll(cluster_id: int) -> None:
-    with try_lock(Job.POLL, cluster_id) as held:
+    with try_lock("poll", cluster_id) as held:
         if not held or (cluster := Cluster.objects.filter(pk=cluster_id).first()) is None:
             return
         began, store = time.time(), _Store(cluster)

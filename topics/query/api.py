@@ -1,16 +1,19 @@
+import json
 from typing import Any
 
 from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request as Call
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from topics.models import Topic
-from topics.query import export, sending, services
+from topics.query import export, schemas, sending, services
+from topics.query.models import Schema
 from topics.query.showing import describe
+from topics.services.reading import open_topic
 from workspaces.base.api import Choice, Input, Moment, ScopedView, reads
 
 
@@ -121,3 +124,49 @@ class MessageView(ScopedView):
         given["headers"] = [(each["key"], each["value"]) for each in given.get("headers", ())]
         partition, offset = sending.send_message(actor=self.actor, topic=topic, **given)
         return Response({"partition": partition, "offset": offset}, 201)
+
+
+class FieldSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField()
+    type = serializers.CharField()
+    required = serializers.BooleanField()  # type: ignore[assignment]
+    description = serializers.CharField()
+
+
+class SchemaSerializer(serializers.Serializer[Any]):
+    origin = serializers.CharField()
+    schema = serializers.CharField(source="text")
+    example = serializers.CharField()
+    results = FieldSerializer(many=True, source="fields")
+
+
+@extend_schema_field(OpenApiTypes.ANY)
+class JsonText(serializers.CharField):
+    """JSON as it is, or as text."""
+
+    def to_internal_value(self, data: Any) -> str:
+        as_text = json.dumps(data, ensure_ascii=False, indent=2) if isinstance(data, dict | list) else data
+        return super().to_internal_value(as_text)
+
+
+class SchemaInput(Input):
+    schema = JsonText(required=False, allow_blank=True, help_text="A JSON Schema. Empty: the registry's applies.")
+    example = JsonText(required=False, allow_blank=True)
+
+
+class SchemaView(ScopedView):
+    model = Topic
+    serializer_class = SchemaSerializer
+
+    def retrieve(self, request: Call, pk: str) -> Response:
+        return self.give(Schema.of(open_topic(self.actor, int(pk))))
+
+    @extend_schema(request=SchemaInput)
+    def partial_update(self, request: Call, pk: str) -> Response:
+        return self.give(schemas.set_schema(actor=self.actor, topic=self.get_object(), **self.take(SchemaInput)))
+
+    @extend_schema(request=None, responses=SchemaInput)
+    def infer(self, request: Call, pk: str) -> Response:
+        """A draft from recent records. Nothing is saved."""
+        self.take()
+        return Response({"schema": json.loads(schemas.infer_schema(actor=self.actor, topic=self.get_object()))})

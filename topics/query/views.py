@@ -15,8 +15,10 @@ from topics.query.access import readable
 from topics.query.decoding import Decoder, plain
 from topics.query.export import FORMATS, export
 from topics.query.forms import QueryForm
+from topics.query.models import Schema
 from topics.query.search import moment_of
 from topics.query.showing import MAX_SHOWN, formatted, hex_dump, visible
+from topics.services.reading import open_topic
 from workspaces.base.forms import errors_on
 from workspaces.base.pages import UserRequest
 from workspaces.errors import BusyError, ConflictError, UnavailableError, why
@@ -109,3 +111,8 @@ def record_context(record: Record, decoder: Decoder) -> dict[str, Any]:
         "headers": [(plain(name), None if data is None else plain(data)) for name, data in record.headers],
         "undecoded": decoder.problem,
     }
+
+
+def topic_fields(request: UserRequest, pk: int) -> HttpResponse:
+    topic = open_topic(request.user, pk)
+    return render(request, "query/topic_fields.html", {"title": topic.name, "topic": topic, "schema": Schema.of(topic)})

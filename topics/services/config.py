@@ -10,6 +10,7 @@ from topics.kafka.errors import KafkaError, Problem
 from topics.kafka.values import Setting
 from topics.models import Action, Topic, WithRequest
 from topics.services import proposals, rules
+from topics.services.effects import loss_by
 from topics.services.grants import require_usable
 from topics.services.reading import if_reachable, reading
 from topics.services.topics import start_deleting
@@ -49,6 +50,12 @@ def change_config(*, actor: User, topic: Topic, changes: Mapping[str, object], r
                 raise invalid(next((key for key in parsed if key in error.detail), "config"), explain(error))
         _check_inherited_retention(topic, parsed)
     return _save_config(actor=actor, topic=topic, changes=parsed, reason=reason)
+
+
+def config_impact(*, actor: User, topic: Topic, changes: Mapping[str, object]) -> list[str]:
+    """The records that these changes would cost, and whom that hits."""
+    topic = _developed(actor, topic)
+    return loss_by(topic, rules.parse_config(topic.cluster, topic.replicas, changes))
 
 
 def _check_inherited_retention(topic: Topic, changes: Mapping[str, str | None]) -> None:

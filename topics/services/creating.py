@@ -14,10 +14,12 @@ from topics.models import Action, Cluster, Grant, Permission, Terms, Topic, With
 from topics.models.topic import HOUR_MS
 from topics.services import proposals, rules
 from topics.services.credentials import pick_cluster, require_open
+from topics.services.extras import add_attachments, parse_tags, remember_tags
 from topics.services.grants import start_grant
 from topics.services.reading import if_reachable
 from topics.services.terms import parse_ips
 from topics.sync.reasons import explain
+from workspaces.base.uploads import Upload
 from workspaces.errors import invalid
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
@@ -27,7 +29,7 @@ from workspaces.writes import advance, create, operation, reload
 DEFAULT_RETENTION_HOURS = 72
 DEFAULT_MESSAGE_BYTES = 10 * 1024 * 1024
 _FIELD_AT_FAULT = {Problem.BAD_PARTITIONS: "partitions", Problem.BAD_CONFIG: "config"}
-_DETAILS = ("description", "ordered", "daily_volume", "peak_rate")
+_DETAILS = ("description", "ordered", "daily_volume", "peak_rate", "tags")
 
 
 def create_topic(
@@ -41,6 +43,7 @@ def create_topic(
     replicas: int | None = None,
     ips: Iterable[str] = (),
     owners: Sequence[str] = (),
+    attachments: Sequence[Upload] = (),
     **more: Any,
 ) -> WithRequest:
     """`more` holds `_DETAILS` and the arguments of `_config`. Kafka is asked first whether it would take it."""
@@ -49,6 +52,7 @@ def create_topic(
     cluster = pick_cluster(actor, workspace, cluster)
     details = {field: more.pop(field) for field in _DETAILS if field in more}
     topic = Topic(workspace=workspace, cluster=cluster, name=tidy(name), name_key=Topic.key_of(tidy(name)), **details)
+    topic.tags = parse_tags(actor, topic.tags)
     topic.partitions = (1 if topic.ordered else cluster.min_partitions) if partitions is None else partitions
     topic.replicas = max(cluster.default_replicas, cluster.min_replicas) if replicas is None else replicas
     terms = Terms(permission, parse_ips(cluster, ips), [])
@@ -58,7 +62,7 @@ def create_topic(
     rules.check_required(cluster, details | {"ips": terms.ips, "owners": owners})
     topic.config = _config(cluster, topic.replicas, **more)
     _ask_kafka(topic)
-    return _save_new(actor=actor, topic=topic, terms=terms, owners=owners)
+    return _save_new(actor=actor, topic=topic, terms=terms, owners=owners, attachments=attachments)
 
 
 def _check(topic: Topic) -> None:
@@ -69,7 +73,9 @@ def _check(topic: Topic) -> None:
 
 
 @operation
-def _save_new(*, actor: User, topic: Topic, terms: Terms, owners: Sequence[str]) -> WithRequest:
+def _save_new(
+    *, actor: User, topic: Topic, terms: Terms, owners: Sequence[str], attachments: Sequence[Upload]
+) -> WithRequest:
     actor.rights.require(Right.DEVELOP, topic.workspace_id)
     topic.cluster.refresh_from_db()
     _check(topic)
@@ -80,6 +86,8 @@ def _save_new(*, actor: User, topic: Topic, terms: Terms, owners: Sequence[str])
         actor, action, topic, "cluster", "partitions", "replicas", "config", *(f for f in _DETAILS if getattr(topic, f))
     )
     topic.owners.set(rules.find_owners(topic.workspace, owners))
+    remember_tags(topic.tags, topic.workspace.organization_id)
+    add_attachments(actor, topic, attachments)
     if needs_approval:
         return WithRequest(topic, proposals.propose(actor, Action.CREATE, topic, terms._asdict(), ""))
     start_own_grants(actor, topic, terms)

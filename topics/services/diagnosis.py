@@ -14,11 +14,13 @@ from topics.kafka.values import Acl, Operation, Resource
 from topics.models import Cluster, Credential, Grant, Permission, Sync, Topic
 from topics.services import rules
 from topics.services.credentials import pick_cluster
+from topics.services.effects import Revocation, acl_changes
 from topics.services.reading import if_reachable, reading
 from topics.sync import ledger as ledgers
 from topics.sync import loopholes
 from workspaces.errors import invalid
 from workspaces.models import User, Workspace
+from workspaces.signals import impact_of
 from workspaces.text import tidy
 from workspaces.writes import reload
 
@@ -173,4 +175,9 @@ def revocation_impact(grant: Grant) -> list[str]:
     found = if_reachable(grant.cluster, lambda wire: acls.read(wire, principals).anywhere) or frozenset()
     foreign = loopholes.find(grant.cluster, grant, credentials, list(found - ledgers.load(credentials).keys()))
     lines += [_("An ACL that the portal doesn't manage will still let it in: %s") % acl for acl in foreign]
-    return lines or [_("Kafka refuses the clients of %s within a moment.") % grant.workspace]
+    lines = lines or [_("Kafka refuses the clients of %s within a moment.") % grant.workspace]
+    return [
+        *lines,
+        *impact_of(Revocation(Grant.objects.filter(pk=grant.pk))),
+        *acl_changes(grant.topic, grant.workspace, lost=grant),
+    ]

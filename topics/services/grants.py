@@ -1,6 +1,7 @@
 """Sharing topics, and the two steps by which every grant starts and ends."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -18,16 +19,19 @@ from workspaces.rights import Right
 from workspaces.writes import edit, operation, record, reload, snapshot, wrong_state
 
 ACCESS = "access"
-_AUDITED = ("kind", "permission", "ips", "groups")
+_AUDITED = ("kind", "permission", "ips", "groups", "expires_at")
 _TOPIC = ("workspace", "cluster")
 
 
-def start_grant(actor: User | None, topic: Topic, workspace: Workspace, kind: str, terms: Terms) -> Grant:
+def start_grant(
+    actor: User | None, topic: Topic, workspace: Workspace, kind: str, terms: Terms, *, reviewed: bool = True
+) -> Grant:
     """For a service that has authorized the actor."""
     check_terms(topic, workspace, terms)
     ensure_credential(actor, workspace, topic.cluster)
     claim_groups(topic.cluster, workspace, terms.groups)
-    grant = Grant.objects.create(topic=topic, workspace=workspace, cluster=topic.cluster, kind=kind, **terms._asdict())
+    place = {"topic": topic, "workspace": workspace, "cluster": topic.cluster}
+    grant = Grant.objects.create(**place, kind=kind, approved_by=actor if reviewed else None, **terms._asdict())
     record(actor, "grant.started", grant, after=snapshot(grant, *_AUDITED))
     apply_on_commit(topic.cluster_id)
     return grant
@@ -61,20 +65,11 @@ def require_usable(topic: Topic) -> None:
         raise wrong_state(topic)
 
 
-def share(
-    *,
-    actor: User,
-    topic: Topic,
-    workspace: Workspace,
-    permission: str = Permission.BOTH,
-    ips: Iterable[str] = (),
-    groups: Iterable[str] = (),
-) -> Grant:
+def share(*, actor: User, topic: Topic, workspace: Workspace, **terms: Any) -> Grant:
+    """`terms`, here and below, are those of `parse_terms`."""
     topic = reload(actor, topic, *_TOPIC)
     actor.rights.require(Right.OWN, topic.workspace_id)
-    return _share(
-        actor=actor, topic=topic, workspace=workspace, terms=parse_terms(topic, workspace, permission, ips, groups)
-    )
+    return _share(actor=actor, topic=topic, workspace=workspace, terms=parse_terms(topic, workspace, **terms))
 
 
 @operation
@@ -103,20 +98,11 @@ def _check_share(topic: Topic, workspace: Workspace, terms: Terms) -> list[Grant
     return held
 
 
-def request_access(
-    *,
-    actor: User,
-    topic: Topic,
-    workspace: Workspace,
-    permission: str,
-    reason: str = "",
-    ips: Iterable[str] = (),
-    groups: Iterable[str] = (),
-) -> Request:
+def request_access(*, actor: User, topic: Topic, workspace: Workspace, reason: str = "", **terms: Any) -> Request:
     topic = reload(actor, topic, *_TOPIC)
     actor.rights.require(Right.DEVELOP, workspace.pk)
-    terms = parse_terms(topic, workspace, permission, ips, groups)
-    return _request_access(actor=actor, topic=topic, workspace=workspace, terms=terms, reason=reason)
+    wanted = parse_terms(topic, workspace, **terms)
+    return _request_access(actor=actor, topic=topic, workspace=workspace, terms=wanted, reason=reason)
 
 
 @operation
@@ -128,21 +114,14 @@ def _request_access(*, actor: User, topic: Topic, workspace: Workspace, terms: T
     return proposals.propose(actor, ACCESS, topic, terms._asdict(), reason, party=workspace, asker=workspace)
 
 
-def change_grant(
-    *,
-    actor: User,
-    grant: Grant,
-    permission: str | None = None,
-    ips: Iterable[str] | None = None,
-    groups: Iterable[str] | None = None,
-) -> Grant:
+def change_grant(*, actor: User, grant: Grant, **terms: Any) -> Grant:
     """What isn't given stays. New ACLs are in place before old ones go, so running clients notice nothing."""
     grant = _owners_to_change(actor, grant)
-    permission = permission or grant.permission
-    kept_groups = grant.groups if Permission(permission).consumes else []
-    ips, groups = grant.ips if ips is None else ips, kept_groups if groups is None else groups
-    terms = parse_terms(grant.topic, grant.workspace, permission, ips, groups)
-    return _change_grant(actor=actor, grant=grant, terms=terms, seen=Terms.of(grant))
+    kept = Terms.of(grant)
+    if not Permission(terms.get("permission", kept.permission)).consumes:
+        kept = kept._replace(groups=[])
+    wanted = parse_terms(grant.topic, grant.workspace, **kept._asdict() | terms)
+    return _change_grant(actor=actor, grant=grant, terms=wanted, seen=Terms.of(grant))
 
 
 @operation
@@ -157,7 +136,7 @@ def _change_grant(*, actor: User, grant: Grant, terms: Terms, seen: Terms) -> Gr
         claim_groups(grant.cluster, grant.workspace, terms.groups)
         edit(actor, "grant.changed", grant, terms._asdict())
         release_groups(grant.cluster_id, grant.workspace, seen.groups)
-        grant.change()
+        grant.change(reminded=grant.reminded and terms.expires_at == seen.expires_at, approved_by=actor)
         apply_on_commit(grant.cluster_id)
     return grant
 

@@ -10,6 +10,7 @@ from topics.kafka.values import RegistryLogin
 from topics.models import Cluster
 from topics.models.sealing import seal, unseal
 from topics.sync.reasons import explain
+from workspaces.background import send_on_commit
 from workspaces.errors import invalid
 from workspaces.models import User
 from workspaces.text import tidy
@@ -40,7 +41,7 @@ def set_registry(*, actor: User, cluster: Cluster, url: str, username: str = "",
     cluster.sealed_registry_password = seal(password) if url and password else kept
     try:
         if registry := registry_of(cluster):
-            registry.check()
+            registry.subjects()
     except errors.KafkaError as error:
         raise invalid("url", explain(error)) from None
     except ValueError:
@@ -53,5 +54,6 @@ def _save(*, actor: User, wanted: Cluster) -> Cluster:
     cluster = reload(actor, wanted)
     actor.rights.require_platform_admin()
     Cluster.objects.filter(pk=cluster.pk).update(sealed_registry_password=wanted.sealed_registry_password)
+    send_on_commit("query.schemas")
     changes = {"registry_url": wanted.registry_url, "registry_username": wanted.registry_username}
     return edit(actor, "cluster.edited", cluster, changes)

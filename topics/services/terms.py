@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from topics import ip_lists
@@ -27,10 +29,20 @@ def parse_ips(cluster: Cluster, typed: Iterable[str]) -> list[str]:
 
 
 def parse_terms(
-    topic: Topic, workspace: Workspace, permission: str, ips: Iterable[str], groups: Iterable[str]
+    topic: Topic,
+    workspace: Workspace,
+    permission: str = Permission.BOTH,
+    ips: Iterable[str] = (),
+    groups: Iterable[str] = (),
+    expires_at: datetime | None = None,
 ) -> Terms:
     """Before the transaction, since it asks Kafka about groups that nobody has claimed."""
-    terms = Terms(permission, parse_ips(topic.cluster, ips), split_list(" ".join(groups)))
+    terms = Terms(
+        permission,
+        parse_ips(topic.cluster, ips),
+        split_list(" ".join(groups)),
+        expires_at and expires_at.replace(microsecond=0),
+    )
     if terms.groups and not Permission(permission).consumes:
         raise invalid("groups", _("Consumer groups go only with the permission to consume."))
     hosts = ip_lists.hosts(tuple(terms.ips), cidr=topic.cluster.matches_cidr)
@@ -46,6 +58,10 @@ def parse_terms(
 def check_terms(topic: Topic, workspace: Workspace, terms: Terms) -> None:
     """What the database can tell. It is checked again when the grant starts."""
     require_open(topic.cluster, workspace)
+    if terms.expires_at and terms.expires_at <= timezone.now():
+        raise invalid("expires_at", _("This time has passed."))
+    if terms.expires_at and workspace.pk == topic.workspace_id:
+        raise invalid("expires_at", _("A workspace's right on its own topic doesn't expire."))
     for name in terms.groups:
         if not re.fullmatch(r"[^*\s]{1,249}", name) or not name.isprintable():
             raise invalid(

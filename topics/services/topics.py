@@ -9,8 +9,10 @@ from approvals.notifications import Event, notify, team_of
 from topics.models import Action, Grant, Permission, Terms, Topic, WithRequest
 from topics.services import proposals, rules
 from topics.services.credentials import require_open
+from topics.services.extras import add_attachments, parse_tags, remember_tags
 from topics.services.grants import end_direct_grants, require_usable, start_grant
 from topics.sync.tasks import apply_on_commit
+from workspaces.base.uploads import Upload
 from workspaces.errors import invalid
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
@@ -29,9 +31,19 @@ def _held(actor: User, topic: Topic, right: Right) -> Topic:
 
 @operation
 def edit_topic(
-    *, actor: User, topic: Topic, owners: Sequence[str] | None = None, partitions: int | None = None, **details: Any
+    *,
+    actor: User,
+    topic: Topic,
+    owners: Sequence[str] | None = None,
+    partitions: int | None = None,
+    attachments: Sequence[Upload] = (),
+    **details: Any,
 ) -> WithRequest:
     topic = _held(actor, topic, Right.DEVELOP)
+    if "tags" in details:
+        details["tags"] = parse_tags(actor, details["tags"])
+        remember_tags(details["tags"], topic.workspace.organization_id)
+    add_attachments(actor, topic, attachments)
     given = details | ({} if owners is None else {"owners": owners})
     rules.check_required(topic.cluster, dict.fromkeys(topic.cluster.required_fields, True) | given)
     edit(actor, "topic.edited", topic, details)
@@ -133,6 +145,7 @@ def start_deleting(actor: User | None, topic: Topic) -> None:
     changes = topic.touched() | {"missing": False, "drift": {}}
     advance(actor, "topic.deletion_confirmed", topic.start_deleting, changes=changes, audited=("kafka_id",))
     reason = _("The topic was deleted.")
+    topic.attachments.all().delete()
     ending.send(Topic, instance=topic, actor=actor, reason=reason)
     end_direct_grants(actor, topic.grants.standing().select_related("workspace"), reason)
     apply_on_commit(topic.cluster_id)

@@ -12,8 +12,8 @@ from topics.kafka.wire import Wire
 from topics.models import Cluster, Credential, Grant, Sync, Topic
 from topics.sync import access, creation, credentials, finishing, upkeep
 from topics.sync.health import note_health
-from topics.sync.locks import Job, try_lock
 from topics.sync.verdicts import Stamp, conclude, verdict_for
+from workspaces.locks import try_lock
 
 MODELS = (Credential, Topic, Grant)
 
@@ -48,7 +48,7 @@ def pending(cluster_id: int) -> Work:
 def apply(cluster_id: int) -> None:
     """A caller that finds the lock taken can leave, because the holder looks again after unlocking."""
     while True:
-        with try_lock(Job.APPLY, cluster_id) as held:
+        with try_lock("apply", cluster_id) as held:
             if not held:
                 return
             work = pending(cluster_id)

@@ -16,15 +16,15 @@ from topics.sync.apply import pending
 from topics.sync.credentials import logs_in
 from topics.sync.desired import desired_acls, desired_quotas
 from topics.sync.health import note_health
-from topics.sync.locks import Job, try_lock
 from topics.sync.plan import config_drift, plan, quota_changes
+from workspaces.locks import try_lock
 from workspaces.writes import exclusive
 
 LOGINS_PER_SWEEP = 5
 
 
 def sweep(cluster_id: int) -> None:
-    with try_lock(Job.SWEEP, cluster_id) as held:
+    with try_lock("sweep", cluster_id) as held:
         cluster = Cluster.objects.filter(pk=cluster_id).first()
         if not held or cluster is None:
             return

@@ -1,3 +1,5 @@
+import json
+
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -6,8 +8,10 @@ from django.utils.translation import gettext as _
 from approvals.models import Request
 from topics import config_keys
 from topics.models import Cluster, Grant, Sync, Topic
+from topics.models.extras import Attachment
 from topics.services.config import describe_config
 from workspaces.base.pages import UserRequest, enter_workspace, paginate, search_term
+from workspaces.base.uploads import download
 from workspaces.errors import ConflictError, UnavailableError
 from workspaces.models import Workspace
 from workspaces.rights import Right
@@ -26,7 +30,9 @@ def topic_list(request: UserRequest, slug: str) -> HttpResponse:
     }[tab]
     topics = Topic.objects.for_user(request.user).current().filter(scope)
     if term := search_term(request):
-        topics = topics.filter(Q(name__icontains=term) | Q(description__icontains=term))
+        topics = topics.filter(
+            Q(name__icontains=term) | Q(description__icontains=term) | Q(tags__icontains=json.dumps(term))
+        )
     page = paginate(request, topics.select_related("workspace", "cluster").order_by("name", "pk"))
     context = {
         "title": _("Topics"),
@@ -50,6 +56,7 @@ def topic_detail(request: UserRequest, pk: int) -> HttpResponse:
         "title": topic.name,
         "topic": topic,
         "open": topic.is_open_to(request.user),
+        "attachments": topic.attachments.defer("data"),
         "page": page,
         "other_clusters": Cluster.objects.for_user(request.user)
         .open_to(topic.workspace)
@@ -80,3 +87,8 @@ def topic_config(request: UserRequest, pk: int) -> HttpResponse:
         for key, setting in sorted(settings.items(), key=lambda item: item[1].source not in ("topic", "pending"))
     ]
     return render(request, "topics/config.html", context | {"rows": rows})
+
+
+def attachment_download(request: UserRequest, pk: int) -> HttpResponse:
+    attachment = Attachment.objects.fetch(request.user, pk=pk)
+    return download(attachment.name, bytes(attachment.data))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
@@ -13,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from workspaces.base.fields import MomentField
+from workspaces.base.uploads import Upload
 from workspaces.models import User
 from workspaces.models.base import MAX_COMMENT, MAX_DESCRIPTION
 from workspaces.text import folded, split_list
@@ -52,6 +54,30 @@ class TextList(serializers.ListField):
 
     def to_internal_value(self, data: Any) -> Any:
         return split_list(" ".join(super().to_internal_value([data] if isinstance(data, str) else data)))
+
+
+@extend_schema_field(OpenApiTypes.BINARY)
+class File(serializers.Field[Any, Any, Any, Any]):
+    def to_internal_value(self, data: Any) -> Upload:
+        if not isinstance(data, UploadedFile):
+            raise serializers.ValidationError(_("Send the file as multipart/form-data."))
+        return Upload.of(data)
+
+
+class FileInput(Input):
+    file = File()
+
+
+def texts(*, most: int = 100, **kwargs: Any) -> serializers.ListField:
+    """A list of texts that may hold spaces."""
+    child = serializers.CharField(max_length=2000, allow_blank=True)
+    return serializers.ListField(child=child, max_length=most, **{"required": False, **kwargs})
+
+
+def id_list() -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62), min_length=1, max_length=500
+    )
 
 
 class Moment(serializers.DateTimeField):

@@ -1,6 +1,7 @@
 """Form fields that take input as people type it."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -63,6 +64,9 @@ class MomentField(forms.DateTimeField):
             return self._at(f"{year}-{month:0>2}-{day:0>2}", clock)
         return super().to_python(value)
 
+    def prepare_value(self, value: Any) -> Any:
+        return f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S}" if isinstance(value, datetime) else value
+
     def _at(self, day: str, clock: str) -> datetime | None:
         if not (parts := self._CLOCK.fullmatch(clock)):
             raise ValidationError(self.error_messages["invalid"], code="invalid")
@@ -77,6 +81,15 @@ class MomentField(forms.DateTimeField):
         if found and zone and zone != found.tzname():  # CST means China in one place and Chicago in another
             raise ValidationError(_("“%s” is not the zone shown. Leave it out, or give an offset like +08:00.") % zone)
         return found
+
+
+class ChoicesInput(forms.TextInput):
+    """Free text, with buttons that add what others have typed."""
+
+    def __init__(self, *, many: bool) -> None:
+        super().__init__({"autocomplete": "off"})
+        self.many = many
+        self.suggestions: Iterable[str] = ()
 
 
 class SlugChoiceField(forms.ModelChoiceField[Any]):

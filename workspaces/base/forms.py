@@ -10,6 +10,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from workspaces.base.uploads import FilesField
 from workspaces.errors import ConflictError, UnavailableError
 from workspaces.models import User
 
@@ -98,7 +99,7 @@ class OperationForm(forms.Form, Generic[T]):
         return None
 
     def _typed(self) -> list[Any]:
-        return [field.data for field in self if not isinstance(field.field, forms.FileField)]
+        return [field.data for field in self if not isinstance(field.field, FilesField)]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -35,13 +35,13 @@ def operate(
     back: str,
     link_to: Callable[[Any], str],
     away: str = "home",
+    initial: Mapping[str, Any] | None = None,
 ) -> HttpResponse:
     if not form_class.permitted(request.user, target):
         raise PermissionDenied(_("Your roles don't allow this."))
     data = request.POST if request.method == "POST" else None
-    form = form_class(
-        data, actor=request.user, target=target, initial=_prefilled(request), files=data and request.FILES
-    )
+    initial = {**(initial or {}), **_prefilled(request)}
+    form = form_class(data, actor=request.user, target=target, initial=initial, files=data and request.FILES)
     if form.is_valid():
         result = form.run()
         if not form.errors and not form.to_confirm:
@@ -75,6 +75,17 @@ def operation_paths(prefix: str, model: Any, forms: Mapping[str, type[OperationF
         FORMS_BY_URL_NAME[name] = form_class
         patterns.append(path(f"{prefix}{verb}/", view(form_class), name=name))
     return patterns
+
+
+def form_path(route: str, name: str, form_class: type[OperationForm[None]]) -> URLPattern:
+    """The page of an operation that has no target."""
+
+    @never_cache
+    def serve(request: UserRequest) -> HttpResponse:
+        return operate(request, form_class, None, back=reverse("home"), link_to=lambda made: made.get_absolute_url())
+
+    FORMS_BY_URL_NAME[name] = form_class
+    return path(route, serve, name=name)
 
 
 def paginate(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:

@@ -9,6 +9,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions, negotiation, pagination, parsers, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 
 from workspaces.errors import BusyError, ConflictError, UnavailableError
 from workspaces.models import Token, User
@@ -61,6 +62,23 @@ class NewestFirst(pagination.CursorPagination):
         if cursor and cursor.position is not None and not str(cursor.position).isdecimal():
             raise exceptions.NotFound(self.invalid_cursor_message)
         return cursor
+
+
+class Ranked(NewestFirst):
+    """For rows in an order of their own. The cursor counts rows."""
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        self.base_url, size = request.build_absolute_uri(), self.get_page_size(request)
+        start = request.query_params.get("cursor", "0")
+        if not (start.isdecimal() and len(start) < 10):
+            raise exceptions.NotFound(self.invalid_cursor_message)
+        self.end = int(start) + size
+        rows = list(queryset[int(start) : self.end + 1])
+        self.has_next, self.has_previous = len(rows) > size, False
+        return rows[:size]
+
+    def get_next_link(self) -> str | None:
+        return replace_query_param(self.base_url or "", "cursor", self.end) if self.has_next else None
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

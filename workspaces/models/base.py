@@ -39,6 +39,11 @@ class ScopedQuerySet(models.QuerySet[M]):
     def administered_by(self, user: User) -> models.Q:
         return models.Q(pk__in=[])
 
+    def any_of(self, *ways: models.Q) -> models.Q:
+        """Like OR, but each way uses its own index. An OR across tables reads every row."""
+        first, *others = (self.model._base_manager.filter(way).order_by().values("pk") for way in ways)
+        return models.Q(pk__in=first.union(*others, all=True))
+
     def fetch(self, user: User, **lookup: Any) -> M:
         """The object, or the same 404 whether it is hidden or missing."""
         try:

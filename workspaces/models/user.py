@@ -51,6 +51,10 @@ class User(AbstractBaseUser, PermissionsMixin, Scoped):
     is_active = models.BooleanField(_("active"), default=True)
     is_auditor = models.BooleanField(_("auditor"), default=False)
 
+    language = models.CharField(_("language"), max_length=10, blank=True)  # blank: the browser's
+    time_zone = models.CharField(_("time zone"), max_length=64, blank=True)  # blank: the portal's
+    muted = models.JSONField(default=list, blank=True)  # kinds of notification
+
     objects: ClassVar = UserManager()
 
     class Meta:

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -17,11 +18,15 @@ if TYPE_CHECKING:
 
 def overseen(user: User, path: str) -> models.Q:
     """Rows whose workspace, at `path`, has the user as a member or as an admin of its organization."""
-    return models.Q(**{f"{path}__in": user.rights.ids(Right.VIEW)}) | managed(user, path)
+    workspaces: Any = user.rights.ids(Right.VIEW)
+    if organizations := user.rights.ids(Right.MANAGE_ORGANIZATION):
+        workspaces = Workspace.objects.filter(Q(pk__in=workspaces) | Q(organization__in=organizations)).values("pk")
+    return models.Q(**{f"{path}__in": workspaces})
 
 
 def managed(user: User, path: str) -> models.Q:
-    return models.Q(**{f"{path}__organization__in": user.rights.ids(Right.MANAGE_ORGANIZATION)})
+    workspaces = Workspace.objects.filter(organization__in=user.rights.ids(Right.MANAGE_ORGANIZATION))
+    return models.Q(**{f"{path}__in": workspaces.values("pk")})
 
 
 class WorkspaceQuerySet(ScopedQuerySet["Workspace"]):

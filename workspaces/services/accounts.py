@@ -1,6 +1,8 @@
 """Accounts, passwords and API tokens."""
 
 import secrets
+import zoneinfo
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
@@ -38,6 +40,21 @@ def edit_user(*, actor: User, user: User, **changes: Any) -> User:
     if not User.objects.platform_admins().exists():
         raise ConflictError(_("This is the last platform admin. Appoint another one first."))
     return user
+
+
+@operation
+def set_preferences(*, actor: User, **changes: Any) -> User:
+    if typed := changes.get("time_zone"):
+        known = {name.lower(): name for name in time_zones()}
+        if (zone := known.get(folded(typed).replace(" ", "_"))) is None:
+            raise invalid("time_zone", _("Give a time zone's name, such as Asia/Shanghai."))
+        changes["time_zone"] = zone
+    return edit(actor, "user.preferences_set", reload(actor, actor), changes)
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(name for name in zoneinfo.available_timezones() if "/" in name or name == "UTC")
 
 
 def set_password(*, actor: User | None, user: User, password: str) -> User:

@@ -19,6 +19,13 @@ document.addEventListener("click", async (event) => {
     lines.value = `${lines.value.trimEnd()}\n${name.textContent} `.trimStart();
     lines.focus();
   }
+  const suggestion = event.target.closest("[data-suggests] button");
+  if (suggestion) {
+    const list = suggestion.parentElement.dataset;
+    const input = document.querySelector(list.suggests);
+    const kept = "many" in list ? input.value.split(/[,，;；]/).map((each) => each.trim()).filter(Boolean) : [];
+    input.value = [...new Set([...kept, suggestion.textContent])].join(", ");
+  }
   const all = event.target.closest("[data-select-all]");
   if (all) all.form.querySelectorAll(`[name=${all.dataset.selectAll}]`).forEach((box) => (box.checked = all.checked));
 });
@@ -27,8 +34,13 @@ document.addEventListener("change", (event) => {
   const field = event.target;
   if (field.matches("[data-reloads]")) {
     const typed = new URLSearchParams(new FormData(field.form));
-    typed.delete("csrfmiddlewaretoken");
+    for (const each of field.form.querySelectorAll("[name=csrfmiddlewaretoken], [type=file]")) typed.delete(each.name);
     location.search = typed;
+  }
+  if (field.matches("[data-most]")) {
+    const large = [...field.files].find((file) => file.size > field.dataset.most);
+    field.setCustomValidity(large ? field.dataset.tooLarge.replace("%(name)s", () => large.name) : "");
+    field.reportValidity();
   }
   if (field.matches("[data-submits]")) field.form.requestSubmit();
   if (field.matches("[data-shows]")) {

@@ -17,7 +17,7 @@ from tests.support.world import World
 from topics.kafka import acls
 from topics.models import Cluster
 from topics.sync.apply import apply, pending
-from topics.sync.locks import Job, try_lock
+from workspaces.locks import try_lock
 
 pytestmark = pytest.mark.race
 
@@ -142,14 +142,14 @@ import django, time
 from django.conf import settings
 settings.DATABASES["default"]["NAME"] = {str(connection.settings_dict["NAME"])!r}
 django.setup()
-from topics.sync.locks import Job, try_lock
-with try_lock(Job.APPLY, 1) as held:
+from workspaces.locks import try_lock
+with try_lock("apply", 1) as held:
     print(held, flush=True)
     time.sleep(60)
 """
 
     def is_free():
-        with try_lock(Job.APPLY, 1) as held:
+        with try_lock("apply", 1) as held:
             return held
 
     environment = os.environ | {"DJANGO_SETTINGS_MODULE": "portal.settings"}

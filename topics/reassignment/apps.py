@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class ReassignmentConfig(AppConfig):
+    name = "topics.reassignment"

@@ -1,0 +1,5 @@
+from celery import shared_task
+
+
+@shared_task(name="reassignment.tend_all")
+def tend_all_task() -> None: ...
