@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 import pytest
 from django.db import connection
+from django.utils import timezone
 from hypothesis import settings
 
 from tests.support.brokers import KAFKA_3_9, Broker
+from tests.support.servers import Mailbox
 from tests.support.world import World
 from workspaces.append_only import guard_audit_trail
 
@@ -73,3 +77,18 @@ def committed(transactional_db):
             cursor.execute("DROP TRIGGER audit_no_change ON workspaces_auditentry")
         else:
             cursor.execute("DROP TRIGGER audit_no_delete")
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Moves the portal's clock forward, by the arguments of a `timedelta` from the real time."""
+    real = timezone.now
+    return lambda **span: monkeypatch.setattr(timezone, "now", lambda: real() + timedelta(**span))
+
+
+@pytest.fixture
+def mailbox(settings):
+    with Mailbox() as server:
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+        yield server

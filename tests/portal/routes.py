@@ -30,6 +30,7 @@ FOR_BROKERS = [
     "/kafka/any/introspect",
 ]  # these take a workspace's Kafka password; see test_plain.py
 
+FOR_SCRAPERS = ["/metrics"]  # it takes an API token; see test_progress.py
 PAGES = {
     "/": ALL,
     "/logout/": ALL,
@@ -85,6 +86,35 @@ PAGES = {
     "/subscriptions/{subscription}/": ORDERS + "FSC",
     "/subscriptions/{subscription}/unsubscribe/": "S",
     "/subscriptions/{subscription}/revoke/": "C",
+    "/preferences/": ALL,
+    "/join/": ALL,
+    "/new-workspace/": ALL,
+    "/requests/{request}/comment/": "ROD",
+    "/requests/{rejected}/resubmit/": "O",
+    "/marketplace/{listed}/asyncapi/": ALL,
+    "/marketplace/{listed}/attachments/{brochure}/": ALL,
+    "/marketplace/{listed}/deprecate/": "OC",
+    "/marketplace/{listed}/reprieve/": "OC",
+    "/subscriptions/{subscription}/renew/": "S",
+    "/access-review/": ALL,
+    "/access-review/revoke/": "ONSCX",
+    "/attachments/{attachment}/": RETAIL,
+    "/attachments/{attachment}/remove/": "OD",
+    "/progress/": ALL,
+    "/progress/{progress}/": RETAIL,
+    "/progress/{progress}/reset/": "OD",
+    "/groups/{group}/": RETAIL,
+    "/workspaces/orders/alerts/": ORDERS,
+    "/workspaces/orders/new-alert/": "OD",
+    "/alerts/{alert}/remove/": "OD",
+    "/topics/{topic}/progress/": ORDERS,
+    "/topics/{topic}/messages/": "OD",
+    "/topics/{topic}/messages/rows/": "OD",
+    "/topics/{topic}/messages/0/0/": "OD",
+    "/topics/{topic}/fields/": ORDERS,
+    "/topics/{topic}/edit-fields/": "O",
+    "/topics/{topic}/send/": "OD",
+    "/topics/{topic}/configure/": "OD",
     "/admin/": STAFF,
     "/admin/jsi18n/": STAFF,
     "/admin/market/": STAFF,
@@ -123,6 +153,12 @@ ADMIN = {
     "market/assetsource": ("AUCX", "source", "AUC", "A", dict.fromkeys(["edit", "set-member", "remove-member"], "A")),
     "market/asset": ("AUCX", "listed", "AUC", "", dict.fromkeys(["list", "delist", "describe"], "C")),
     "market/subscription": ("AUCX", "subscription", "AUC", "", {"revoke": "C"}),
+}
+PAGES |= {
+    "/admin/topics/cluster/{cluster}/registry/": "A",
+    "/admin/market/assetsource/{source}/term/": "AC",
+    "/admin/market/asset/{listed}/deprecate/": "C",
+    "/admin/market/asset/{listed}/reprieve/": "C",
 }
 for _model, (_lists, _id, _sees, _adds, _operations) in ADMIN.items():
     PAGES |= {f"/admin/{_model}/": _lists, f"/admin/{_model}/add/": _adds}
@@ -227,7 +263,53 @@ API = {
     "POST assets/{awaiting}/list/": ("C",),
     "POST assets/{listed}/delist/": ("C",),
     "POST assets/{listed}/withdraw/": ("O",),
-    "GET assets/{listed}/impact/": ("O",),
+    "GET assets/{listed}/impact/": ("OC",),
+    "GET assets/facets/": (ALL,),
+    "GET assets/{listed}/asyncapi/": (ALL,),
+    "POST assets/{listed}/attachments/": ("C", {}, 415),
+    "GET assets/{listed}/attachments/{brochure}/": (ALL,),
+    "DELETE assets/{listed}/attachments/{brochure}/": ("C",),
+    "POST assets/{listed}/deprecate/": ("OC", {"ends_at": "2099-01-01"}),
+    "POST assets/{listed}/reprieve/": ("OC", None, 409),
+    "POST sources/commerce/term/": ("AC", {"max_term_days": 30}),
+    "GET subscriptions/{subscription}/impact/": (ORDERS + "FSC",),
+    "POST subscriptions/{subscription}/renew/": ("S", None, 409),
+    **{
+        f"GET {name}/": (ALL,)
+        for name in ["groups", "progress", "activity", "alerts", "attachments", "tags", "access-review", "overview"]
+    },
+    "GET access-review/export/": (ALL,),
+    "POST access-review/revoke/": (ALL, {"ids": [999999]}),
+    "GET me/preferences/": (ALL,),
+    "PATCH me/preferences/": (ALL, {"language": "en"}),
+    "POST requests/join/": (ALL, {"workspace": "nowhere"}, 400),
+    "POST requests/new-workspace/": (ALL, _NAMED),
+    "POST requests/{request}/comment/": ("ROD", {"comment": "x"}),
+    "POST requests/{rejected}/resubmit/": ("O",),
+    "POST attachments/": (ALL, {}, 415),
+    "GET attachments/{attachment}/": (RETAIL,),
+    "GET attachments/{attachment}/content/": (RETAIL,),
+    "DELETE attachments/{attachment}/": ("OD",),
+    "POST clusters/local/refresh/": (RETAIL + "FS",),
+    "POST clusters/local/registry/": ("A", {"url": ""}),
+    "POST topics/{topic}/config/impact/": ("OD", {"retention.ms": 3600000}),
+    "GET topics/{topic}/fields/": (ORDERS,),
+    "PATCH topics/{topic}/fields/": ("O", {"example": "x"}),
+    "POST topics/{topic}/fields/infer/": ("O",),
+    "GET topics/{topic}/progress/": (ORDERS,),
+    "GET topics/{topic}/messages/": ("OD",),
+    "POST topics/{topic}/messages/": ("OD", {"value": "x"}),
+    "GET topics/{topic}/messages/export/": ("OD",),
+    "GET topics/{topic}/messages/0/0/": ("OD",),
+    "GET groups/{group}/": (RETAIL,),
+    "GET progress/{progress}/": (RETAIL,),
+    "GET progress/{progress}/history/": (RETAIL,),
+    "POST progress/{progress}/reset/": ("OD", {"to": "earliest", "preview": True}),
+    "GET activity/{log}/": (ORDERS,),
+    "GET activity/{log}/history/": (ORDERS,),
+    "POST alerts/": ("OD", {"workspace": "orders", "when": "stuck"}),
+    "GET alerts/{alert}/": (ORDERS,),
+    "DELETE alerts/{alert}/": ("OD",),
     "POST subscriptions/": ("S", {"asset": "{listed}", "workspace": "billing", "permission": "produce", "reason": "x"}),
     "GET subscriptions/{subscription}/": (ORDERS + "FSC",),
     "POST subscriptions/{subscription}/revoke/": ("C",),
@@ -265,6 +347,21 @@ def stage(world, broker):
         "orders": world.orders.pk,
         "source": world.commerce.pk,
         "cluster": world.orders.topics.first().cluster_id,
+    }
+    broker.fill("orders.private", ['{"id": 1}'])
+    broker.commit("orders.reader", "orders.private", {0: 0})
+    world.poll()
+    (progress,) = world.owner.all(f"topics/{ids['topic']}/progress/")
+    rejected = world.publish(world.topic("orders.rejected"))["request"]
+    world.retail_admin.post(f"requests/{rejected}/reject/", comment="No")
+    ids |= {
+        "progress": progress["id"],
+        "group": progress["group_id"],
+        "log": world.owner.ids(f"activity/?topic={ids['topic']}")[0],
+        "alert": world.owner.post("alerts/", workspace="orders", when="retention")["id"],
+        "rejected": rejected,
+        "attachment": world.owner.upload("attachments/", "notes.txt", b"x", topic=ids["topic"])["id"],
+        "brochure": world.curator.upload(f"assets/{listed['id']}/attachments/", "brochure.txt", b"x")["id"],
     }
     for part in _PARTS:
         ids |= part.stage(world, broker, ids)

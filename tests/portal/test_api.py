@@ -38,12 +38,6 @@ def test_a_broken_body_gets_a_400(people, body):
     assert people.admin.client.patch("/api/v1/organizations/retail/", body, "application/json").status_code == 400
 
 
-def test_fields_that_are_not_built_yet_are_refused(world):
-    asset = world.listed()
-    assert "expires_at" in world.subscribe(asset, "consume", 400, expires_at="2030-01-01T00:00:00Z")
-    assert "tags" in world.curator.post(f"assets/{asset['id']}/list/", 400, tags=["a"])
-
-
 def test_an_unknown_path_answers_in_json(people):
     assert "detail" in people.owner.get("topics/x/", 404)
     assert "detail" in people.owner.get(f"topics/{10**30}/", 404)

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
-from tests.portal.routes import API, FOR_BROKERS, PAGES, PUBLIC, ROLES, stage
+from tests.portal.routes import API, FOR_BROKERS, FOR_SCRAPERS, PAGES, PUBLIC, ROLES, stage
 from workspaces.models import AuditEntry
 
 
@@ -18,7 +18,7 @@ def served(patterns):
 
 
 def test_every_route_is_in_the_table():
-    calls = [("GET", path) for path in (*PUBLIC, *FOR_BROKERS, *PAGES)]
+    calls = [("GET", path) for path in (*PUBLIC, *FOR_BROKERS, *FOR_SCRAPERS, *PAGES)]
     calls += [(method, f"/api/v1/{path}") for method, path in map(str.split, API)]
     covered = {(resolve(path.format_map(defaultdict(int)).partition("?")[0]).func, method) for method, path in calls}
     routes = served(get_resolver().url_patterns)
@@ -85,7 +85,7 @@ def test_an_outsiders_lists_hold_only_what_is_public(world, broker):
     lists = [
         call.split()[1]
         for call in API
-        if call.startswith("GET") and call.count("/") == 1 and call[4:] not in ("me/", "drift/")
+        if call.startswith("GET") and call.count("/") == 1 and call[4:] not in ("me/", "drift/", "overview/")
     ]
     filled = {path for path in lists if world.outsider.all(path)}
     assert filled == {"users/", "sources/", "assets/"}

@@ -1,5 +1,6 @@
-"""Local HTTP servers: a receiver of pushes, and a Schema Registry that follows Confluent's documented API."""
+"""Local servers: a receiver of pushes, a Schema Registry that follows Confluent's documented API, and SMTP."""
 
+import email.policy
 import itertools
 import json
 import threading
@@ -7,6 +8,8 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
+
+from aiosmtpd.controller import Controller
 
 from portal.local.ports import free_block
 from tests.support.waiting import lane
@@ -94,3 +97,30 @@ class RegistryServer(Server):
             routes[f"/schemas/ids/{each['id']}"] = routes[f"/subjects/{each['subject']}/versions/latest"] = each
         found = routes.get(path, {"error_code": 40401, "message": "Not found."})
         return 200 if path in routes else 404, {"Content-Type": "application/json"}, json.dumps(found).encode()
+
+
+class Mailbox:
+    """A real SMTP server. `refusals` holds its answer to some addresses."""
+
+    def __init__(self):
+        self.port, self.messages, self.refusals = free_block(next(_ports), 1), [], {}
+
+    def __enter__(self):
+        self.controller = Controller(self, "127.0.0.1", self.port, ready_timeout=30, server_hostname="localhost")
+        self.controller.start()
+        return self
+
+    def __exit__(self, *_):
+        self.controller.stop()
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address not in self.refusals:
+            envelope.rcpt_tos.append(address)
+        return self.refusals.get(address, "250 OK")
+
+    async def handle_DATA(self, server, session, envelope):
+        self.messages.append((envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.SMTP)))
+        return "250 OK"
+
+    def of(self, username):
+        return [message for recipients, message in self.messages if f"{username}@example.com" in recipients]

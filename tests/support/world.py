@@ -1,11 +1,15 @@
 """The one cast of the tests, and short ways to bring it to a state."""
 
 import json
+from contextlib import closing, contextmanager
+from datetime import timedelta
 
 import factory
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils import timezone
 
-from tests.support.clients import App
+from tests.support.clients import App, take
 from topics.models import Cluster
 from topics.progress.polling import poll
 from topics.sync.apply import apply
@@ -15,11 +19,16 @@ from workspaces.services import roles
 from workspaces.services.accounts import issue_token
 
 
+def in_days(days):
+    return (timezone.now() + timedelta(days=days)).isoformat()
+
+
 class UserFactory(factory.django.DjangoModelFactory):
     class Meta:
         model = User
 
     username = factory.Sequence("user-{}".format)
+    email = factory.LazyAttribute(lambda user: f"{user.username}@example.com")
     password = "!"
 
 
@@ -79,7 +88,13 @@ class Person(Api):
 
     def send(self, method, path, body):
         response = self.client.generic(method, path, "" if body is None else json.dumps(body), "application/json")
-        return response.status_code, response.json() if "json" in response.get("Content-Type", "") else None
+        is_json = response.get("Content-Type") == "application/json"
+        return response.status_code, response.json() if is_json else response.getvalue()
+
+    def upload(self, path, name, data, status=201, **fields):
+        response = self.client.post(f"/api/v1/{path}", {"file": SimpleUploadedFile(name, data), **fields})
+        assert response.status_code == status, response.content
+        return response.json()
 
     @property
     def browser(self):
@@ -100,6 +115,17 @@ class Person(Api):
 
     def notifications(self):
         return [row["event"] for row in self.all("notifications/")]
+
+    def told(self, event):
+        """The details of these notifications, newest first."""
+        return [row["detail"] for row in self.all("notifications/") if row["event"] == event]
+
+    def confirm(self, path, **fields):
+        """Submits a form that shows a preview first, and confirms that. Gives the preview."""
+        form = self.browser.post(path, fields).context["form"]
+        assert form.to_confirm, form.errors
+        assert not self.submit(path, confirmed=form.seal, **fields)
+        return form.to_confirm
 
 
 class World:
@@ -200,6 +226,17 @@ class World:
     def approve(self, request, by=None, **options):
         (by or self.admin).post(f"requests/{request}/approve/", **options)
         self.settle()
+
+    @contextmanager
+    def reading(self, workspace, topic="orders.events"):
+        """A consumer of the group `<workspace>.reader` that is running, and that a poll has seen."""
+        self.app("orders").write(topic)
+        with closing(self.app(workspace).consumer(f"{workspace}.reader")) as consumer:
+            consumer.subscribe([topic])
+            take(consumer)
+            consumer.commit(asynchronous=False)
+            self.poll()
+            yield consumer
 
     def audited(self, action):
         return self.auditor.all(f"audit/?action={action}")

@@ -16,7 +16,7 @@ _MARKDOWN = MarkdownIt("js-default", {"breaks": True, "maxNesting": 12}).disable
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    return mark_safe(_MARKDOWN.render(text).replace("<a href=", '<a rel="noreferrer nofollow" href='))  # noqa: S308
+    return mark_safe(_MARKDOWN.render(str(text)).replace("<a href=", '<a rel="noreferrer nofollow" href='))  # noqa: S308
 
 
 @register.filter
