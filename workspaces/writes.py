@@ -48,7 +48,7 @@ def operation(function: Callable[P, R]) -> Callable[P, R]:
 
 def reload(actor: User, instance: S, *related: str) -> S:
     """The object as it is now, or 404 if the actor can't see it."""
-    objects: Any = type(instance)._default_manager.all()
+    objects: Any = instance._meta.default_manager.all()  # type: ignore[union-attr]
     return (objects.select_related(*related) if related else objects).fetch(actor, pk=instance.pk)
 
 

@@ -1,17 +1,28 @@
 """The demo's people, topics and assets, made through the same services as real ones."""
 
+import json
+from datetime import timedelta
 from typing import Any
 
+from django.utils import timezone
+
+from approvals.deciders import deciders_of
+from approvals.models import Notification, Request
 from approvals.services import approve
 from market.models import Asset, AssetSource
 from market.services import assets, sources, subscriptions
+from market.services.deprecation import deprecate
 from portal.local.bootstrap import new_password
+from portal.local.company import COMPANY, TOPICS, event_of, schema_of
 from topics.models import Topic
+from topics.query.schemas import set_schema
 from topics.services import grants
 from topics.services.creating import create_topic
+from workspaces.base.uploads import Upload
 from workspaces.models import User, Workspace
 from workspaces.services import accounts, organizations, workspaces
 
+CHECKOUTS = "orders.checkouts.v1"
 CAST = {
     "admin": ("Platform admin", "operates the platform"),
     "retail-admin": ("Rita Alvarez", "decides what Retail publishes"),
@@ -20,88 +31,99 @@ CAST = {
     "curator": ("Chloe Urban", "manages the asset source commerce"),
     "outsider": ("Otto Sider", "is a member of nothing"),
 }
-_WORKSPACES = {
-    "orders": ("retail", "retail-dev", "Orders", "Checkout, carts and returns for the web shop and the stores."),
-    "shipping": ("retail", "retail-dev", "Shipping", "Warehouses, carriers and parcel tracking."),
-    "billing": ("finance", "finance-dev", "Billing", "Invoices, payments and credit notes."),
-}
-CHECKOUTS, CARTS, RETURNS = "orders.checkouts.v1", "orders.cart-activity.v1", "orders.returns.v1"
-PARCELS, RATES, INVOICES = ("shipping.parcel-scans.v1", "shipping.carrier-rates.v1", "billing.invoices-issued.v1")
-_TOPICS: dict[str, dict[str, Any]] = {
-    CHECKOUTS: {"partitions": 6, "description": "Each completed checkout, with its lines, totals and channel."},
-    CARTS: {"partitions": 3, "retention_hours": 24, "description": "Items added to and taken out of carts."},
-    RETURNS: {"retention_hours": 168, "description": "Returns as they are announced, received and refunded."},
-    PARCELS: {"partitions": 3, "description": "Every scan of a parcel, from the warehouse to the door."},
-    RATES: {"compacted": True, "description": "The current price of each carrier, zone and weight band."},
-    INVOICES: {"retention_hours": 168, "description": "Invoices as they are issued, with amounts and due dates."},
-}
 
 
 def seed() -> dict[str, str]:
-    """Gives the new people's passwords."""
+    """Gives the cast's passwords."""
     admin = User.objects.platform_admins().earliest("pk")
     passwords = {username: new_password() for username in CAST if username != "admin"}
-    for username, password in passwords.items():
-        email = f"{username}@example.com"
-        accounts.create_user(actor=admin, username=username, password=password, name=CAST[username][0], email=email)
-    cast = User.objects.in_bulk(passwords, field_name="username") | {"admin": admin}
-    _seed_marketplace(cast, _seed_topics(cast, _seed_workspaces(admin)))
+    for username, name in ({each: CAST[each][0] for each in passwords} | COMPANY["colleagues"]).items():
+        details = {"name": name, "email": f"{username}@example.com", "password": passwords.get(username, "")}
+        accounts.create_user(actor=admin, username=username, **details)
+    _seed_teams(admin)
+    topics = {name: _create(name) for name in TOPICS}
+    grants.share(actor=_user("retail-dev"), topic=topics[CHECKOUTS], workspace=_space("shipping"), permission="consume")
+    offered = [name for name in reversed(TOPICS) if "source" in TOPICS[name]]  # so that the first is the newest
+    published = {
+        name: _publish(topics[name]) for name in sorted(offered, key=lambda name: "successor" not in TOPICS[name])
+    }
+    for name, asset in published.items():
+        _put_to_use(asset, TOPICS[name], published)
+    _age_requests()
     return passwords
 
 
-def _seed_workspaces(admin: User) -> dict[str, Workspace]:
+def _user(username: str) -> User:
+    return User.objects.get(username=username)
+
+
+def _space(slug: str) -> Workspace:
+    return Workspace.objects.get(slug=slug)
+
+
+def _owner(slug: str) -> User:
+    return _user(COMPANY["workspaces"][slug][1])
+
+
+def _manager(asset: Asset) -> User:
+    return _user(COMPANY["sources"][asset.source.slug]["manager"])
+
+
+def _seed_teams(admin: User) -> None:
     made = {
-        slug: organizations.create_organization(actor=admin, slug=slug, name=slug.title())
-        for slug in ("retail", "finance")
+        slug: organizations.create_organization(actor=admin, slug=slug, name=name)
+        for slug, name in COMPANY["organizations"].items()
     }
     organizations.set_member(actor=admin, scope=made["retail"], user="retail-admin", role="admin")
-    return {
-        slug: workspaces.create_workspace(
+    for slug, (organization, owner, name, about) in COMPANY["workspaces"].items():
+        workspaces.create_workspace(
             actor=admin, organization=made[organization], slug=slug, name=name, description=about, owners=[owner]
         )
-        for slug, (organization, owner, name, about) in _WORKSPACES.items()
-    }
+    for slug, shelf in COMPANY["sources"].items():
+        source = sources.create_source(actor=admin, slug=slug, name=shelf["name"], description=shelf["description"])
+        sources.set_member(actor=admin, scope=source, user=shelf["manager"])
+        sources.set_term(actor=admin, source=source, max_term_days=shelf.get("term"))
 
 
-def _seed_topics(cast: dict[str, User], spaces: dict[str, Workspace]) -> dict[str, Topic]:
-    topics = {}
-    for name, options in _TOPICS.items():
-        slug = name.partition(".")[0]
-        topics[name] = create_topic(
-            actor=cast[_WORKSPACES[slug][1]], workspace=spaces[slug], name=name, **options
-        ).topic
-    grants.share(actor=cast["retail-dev"], topic=topics[CHECKOUTS], workspace=spaces["shipping"], permission="consume")
-    return topics
-
-
-def _seed_marketplace(cast: dict[str, User], topics: dict[str, Topic]) -> None:
-    about = "Orders, deliveries and payments."
-    source = sources.create_source(actor=cast["admin"], slug="commerce", name="Commerce", description=about)
-    sources.set_member(actor=cast["admin"], scope=source, user="curator")
-    published = {name: _publish(cast, topics[name], source) for name in (RETURNS, INVOICES, RATES, PARCELS, CHECKOUTS)}
-    for name in (INVOICES, RATES, PARCELS, CHECKOUTS):
-        assets.list_asset(actor=cast["curator"], asset=published[name], review_subscriptions=name != RATES)
-    billing, shipping = topics[INVOICES].workspace, topics[PARCELS].workspace
-    running = subscriptions.subscribe(
-        actor=cast["finance-dev"],
-        asset=published[CHECKOUTS],
-        workspace=billing,
-        permission="consume",
-        reason="To issue an invoice for each checkout.",
+def _create(name: str) -> Topic:
+    slug, plan = name.partition(".")[0], TOPICS[name]
+    files = [Upload(plan["attachment"][0], plan["attachment"][1].encode())] if "attachment" in plan else []
+    details = {"description": plan["description"].strip(), "attachments": files, **plan["options"]}
+    topic = create_topic(actor=_owner(slug), workspace=_space(slug), name=name, **details).topic
+    schema, example = (
+        json.dumps(each, indent=2, ensure_ascii=False) for each in (schema_of(name), event_of(name, 1042))
     )
-    assert running.request_id
-    approve(actor=cast["curator"], request_id=running.request_id)
-    subscriptions.subscribe(
-        actor=cast["retail-dev"],
-        asset=published[INVOICES],
-        workspace=shipping,
-        permission="consume",
-        reason="To print the invoice number on customs papers.",
-    )
+    set_schema(actor=_owner(slug), topic=topic, schema=schema, example=example)
+    return topic
 
 
-def _publish(cast: dict[str, User], topic: Topic, source: AssetSource) -> Asset:
-    organization, owner, *_ = _WORKSPACES[topic.workspace.slug]
-    asset = assets.publish(actor=cast[owner], topic=topic, source=source, permission="consume")
-    approve(actor=cast["retail-admin" if organization == "retail" else "admin"], request_id=asset.request_id)
+def _publish(topic: Topic) -> Asset:
+    plan = TOPICS[topic.name]
+    source = AssetSource.objects.get(slug=plan["source"])
+    asset = assets.publish(actor=_owner(topic.workspace.slug), topic=topic, source=source, permission="consume")
+    (decider,) = deciders_of([asset.request])[asset.request_id].values()
+    approve(actor=_user(decider), request_id=asset.request_id)
+    if plan.get("listed", True):
+        assets.list_asset(actor=_manager(asset), asset=asset, review_subscriptions=plan.get("review", True))
     return asset
+
+
+def _put_to_use(asset: Asset, plan: dict[str, Any], published: dict[str, Asset]) -> None:
+    waiting = plan.get("waiting", {})
+    for slug, reason in (plan.get("subscribers", {}) | waiting).items():
+        wanted = {"workspace": _space(slug), "permission": "consume", "reason": reason}
+        request_id = subscriptions.subscribe(actor=_owner(slug), asset=asset, **wanted).request_id
+        if request_id and slug not in waiting:
+            approve(actor=_manager(asset), request_id=request_id)
+    if "successor" in plan:
+        ends_at = timezone.now() + timedelta(days=90)
+        deprecate(actor=_manager(asset), asset=asset, ends_at=ends_at, successor=published[plan["successor"]])
+
+
+def _age_requests() -> None:
+    """As if people had taken hours over them, and had read the news."""
+    for request in Request.objects.all():
+        request.created_at -= timedelta(minutes=20 + request.pk * 47 % 300)
+        request.save(update_fields=["created_at"])
+    Notification.objects.filter(request=None).update(read_at=timezone.now())
+    Notification.objects.update(to_mail=False)

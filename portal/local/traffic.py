@@ -6,43 +6,29 @@ import random
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from functools import partial
 
 from portal.local import demo
+from portal.local.company import TOPICS, event_of
 from topics.kafka import demo_clients
 from topics.kafka.values import Login
 from topics.models import Credential
 from topics.models.sealing import unseal
 
 _dice = random.Random()  # noqa: S311
-_CITIES = ("Lisbon", "Leeds", "Lyon", "上海", "Austin", "Osaka")
-
-
-def _checkout(number: int) -> dict[str, object]:
-    lines = [{"sku": f"SKU-{_dice.randint(1000, 1080)}", "quantity": _dice.randint(1, 3)} for _ in range(2)]
-    channel = _dice.choice(("web", "web", "app", "store"))
-    return {"order_id": number, "channel": channel, "total": round(_dice.uniform(8, 240), 2), "lines": lines}
-
-
-_EVENTS: dict[str, Callable[[int], dict[str, object]]] = {
-    demo.CHECKOUTS: _checkout,
-    demo.CARTS: lambda n: {"cart_id": n, "action": _dice.choice(("add", "add", "remove"))},
-    demo.PARCELS: lambda n: {
-        "parcel_id": n,
-        "city": _dice.choice(_CITIES),
-        "status": _dice.choice(("sorted", "delivered")),
-    },
-    demo.INVOICES: lambda n: {"invoice_id": n, "amount": round(_dice.uniform(8, 240), 2), "currency": "EUR"},
-}
-_READERS = {"billing.invoicing": demo.CHECKOUTS, "shipping.picking": demo.CHECKOUTS}
+_AT_ONCE = 60  # records, so that there is something to look at from the start
+_STOPPED = "orders.nightly-report"  # a group that reads a little and leaves, so its lag grows
 
 
 def _records(topic: str) -> Iterator[tuple[bytes, bytes]]:
-    for number in itertools.count(int(time.time()) % 1_000_000 * 10):
-        event = _EVENTS[topic](number) | {"at": datetime.now(UTC).isoformat(timespec="seconds")}
-        yield str(number).encode(), json.dumps(event, ensure_ascii=False).encode()
-        time.sleep(_dice.uniform(0.5, 2.5))
+    first, pace = int(time.time()) % 1_000_000 * 10, 1 if "readers" in TOPICS[topic] else 4
+    for number in itertools.count(first):
+        event = event_of(topic, number)
+        yield str(next(iter(event.values()))).encode(), json.dumps(event, ensure_ascii=False).encode()
+        if number > first + _AT_ONCE * (pace == 1):
+            time.sleep(pace * _dice.uniform(0.5, 2.5))
 
 
 def _login(name: str) -> Login:
@@ -54,22 +40,27 @@ def _login(name: str) -> Login:
     )
 
 
-def _keep_going(job: Callable[[], None]) -> None:
+def _produce(topic: str) -> None:
+    demo_clients.produce(_login(topic), topic, _records(topic))
+
+
+def _consume(topic: str, group: str, most: int | None = None) -> None:
+    demo_clients.consume(_login(group), topic, group, most)
+
+
+def _keep_trying(job: Callable[[], None]) -> None:
     """People trying the demo revoke rights and delete topics, and the traffic just waits for better times."""
     while True:
-        try:
-            job()
-        except (demo_clients.ClientError, Credential.DoesNotExist):
-            time.sleep(15)
+        with suppress(demo_clients.ClientError, Credential.DoesNotExist):
+            return job()
+        time.sleep(15)
 
 
 def run() -> None:
-    jobs: list[Callable[[], None]] = []
-    for topic in _EVENTS:
-        jobs.append(lambda topic=topic: demo_clients.produce(_login(topic), topic, _records(topic)))  # type: ignore[misc]
-    for group, source in _READERS.items():
-        jobs.append(lambda group=group, source=source: demo_clients.consume(_login(group), source, group))  # type: ignore[misc]
-    threads = [threading.Thread(target=_keep_going, args=[job], daemon=True) for job in jobs]
+    jobs = [partial(_produce, topic) for topic in TOPICS]
+    jobs += [partial(_consume, topic, group) for topic, plan in TOPICS.items() for group in plan.get("readers", ())]
+    jobs.append(partial(_consume, demo.CHECKOUTS, _STOPPED, _AT_ONCE // 2))
+    threads = [threading.Thread(target=_keep_trying, args=[job], daemon=True) for job in jobs]
     for thread in threads:
         thread.start()
     threads[0].join()

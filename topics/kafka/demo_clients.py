@@ -1,7 +1,9 @@
-"""An ordinary producer and consumer, for the demo's traffic. Each runs until something goes wrong."""
+"""An ordinary producer and consumer, for the demo's traffic."""
 
+from collections import deque
 from collections.abc import Iterable
 from contextlib import closing
+from itertools import islice
 from typing import Any
 
 from kafka import KafkaConsumer, KafkaProducer
@@ -28,7 +30,6 @@ def produce(login: Login, topic: str, records: Iterable[tuple[bytes, bytes]]) ->
             producer.send(topic, value, key).get(45)
 
 
-def consume(login: Login, topic: str, group: str) -> None:
+def consume(login: Login, topic: str, group: str, most: int | None) -> None:
     with closing(KafkaConsumer(topic, **_settings(login), group_id=group, auto_offset_reset="earliest")) as consumer:
-        while True:
-            consumer.poll(timeout_ms=1000)
+        deque(islice(consumer, most), maxlen=0)

@@ -44,6 +44,8 @@ def parse_schema(text: str) -> list[fields.Field]:
     if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
         raise invalid("schema", _('A JSON Schema is an object, such as {"type": "object", "properties": {}}.'))
     _check_references(schema, schema, 0)
+    if not _is_storable(schema):
+        raise invalid("schema", _("It holds a character or a number that cannot be stored, such as \\u0000."))
     try:
         validators.validator_for(schema, Draft7Validator).check_schema(schema, format_checker=None)
         found = fields.of_json_schema(schema)
@@ -57,6 +59,13 @@ def parse_schema(text: str) -> list[fields.Field]:
     if len(found) >= fields.MAX_FIELDS:
         raise invalid("schema", _("A schema describes fewer than %d fields.") % fields.MAX_FIELDS)
     return found
+
+
+def _is_storable(schema: Any) -> bool:
+    try:
+        return b"\\u0000" not in json.dumps(schema, ensure_ascii=False, allow_nan=False).encode().replace(b"\\\\", b"")
+    except ValueError:
+        return False
 
 
 def _check_references(root: Any, node: Any, depth: int) -> None:
@@ -119,6 +128,8 @@ def _from_registry(topic: Topic) -> dict[str, Any] | None:
     try:
         flat = (fields.of_avro if kind == "AVRO" else fields.of_json_schema)(json.loads(text))
     except (*UNUSABLE, LookupError, TypeError, AttributeError):
+        return None
+    if not _is_storable(json.loads(text)):
         return None
     return {"origin": Schema.Origin.REGISTRY, "is_avro": kind == "AVRO", "text": text, "flat": flat}
 

@@ -39,9 +39,9 @@ def operate(
 ) -> HttpResponse:
     if not form_class.permitted(request.user, target):
         raise PermissionDenied(_("Your roles don't allow this."))
-    data = request.POST if request.method == "POST" else None
+    data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
     initial = {**(initial or {}), **_prefilled(request)}
-    form = form_class(data, actor=request.user, target=target, initial=initial, files=data and request.FILES)
+    form = form_class(data, actor=request.user, target=target, initial=initial, files=files)
     if form.is_valid():
         result = form.run()
         if not form.errors and not form.to_confirm:

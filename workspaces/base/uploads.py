@@ -1,5 +1,6 @@
 """Uploaded files: limits, and downloads that no browser runs."""
 
+import json
 from typing import Any, NamedTuple, Self
 
 from django import forms
@@ -42,7 +43,7 @@ class Upload(NamedTuple):
 
     def text(self) -> str:
         try:
-            return self.data.decode("utf-8-sig")
+            return self.data.decode(json.detect_encoding(self.data))
         except UnicodeDecodeError:
             raise ValidationError(_("“%s” is not UTF-8 text. Save it as UTF-8.") % self.name) from None
 
