@@ -36,6 +36,10 @@ def median(job, times):
     return statistics.median(timed(job) for _ in range(times))
 
 
+def p95(times):
+    return statistics.quantiles(times, n=20, method="inclusive")[-1]
+
+
 def report(what, figure, target=""):
     print(f"{what:<62}{figure}{f'   (target: {target})' if target else ''}", flush=True)
 
