@@ -1,12 +1,23 @@
+from copy import copy
+from typing import Any
+
 from django.contrib import admin
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from approvals import forms
+from approvals.kinds import KINDS
 from approvals.models import Request
 from approvals.presenting import RELATED, present
 from workspaces.base.admin import ServiceAdmin
 from workspaces.rights import Right
+
+
+class KindFilter(admin.ChoicesFieldListFilter):
+    def __init__(self, field: Any, *args: Any, **kwargs: Any) -> None:
+        labelled = copy(field)
+        labelled.choices = [(code, kind.label) for code, kind in KINDS.items()]
+        super().__init__(labelled, *args, **kwargs)
 
 
 @admin.register(Request)
@@ -14,7 +25,7 @@ class RequestAdmin(ServiceAdmin):
     open_to = (Right.MANAGE_ORGANIZATION, Right.MANAGE_SOURCE)
     operations = forms.OPERATIONS
     list_display = ["subject", "kind_label", "state_badge", "requester", "created_at", "decided_by"]
-    list_filter = ["state", "kind"]
+    list_filter = ["state", ("kind", KindFilter)]
     list_select_related = RELATED
     search_fields = ["subject", "=requester__username"]
     fields = readonly_fields = [*list_display, "facts", "reason", "decided_at", "comment"]

@@ -33,6 +33,8 @@ def _has_another_decider() -> Q:
 
 
 class RequestQuerySet(ScopedQuerySet["Request"]):
+    administered_is_visible = True
+
     def visible_to(self, user: User) -> Q:
         return self.any_of(Q(requester=user) | Q(decided_by=user), overseen(user, "workspace"), _decidable_by(user))
 

@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.db.models import Count
 from django.http import HttpResponse
 from django.template.loader import render_to_string
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from market import forms
@@ -12,6 +13,7 @@ from workspaces.admin import MembersAdmin
 from workspaces.base.admin import ServiceAdmin
 from workspaces.base.pages import UserRequest
 from workspaces.rights import Right
+from workspaces.templatetags.texts import markdown
 
 _TABS = (Asset.State.AWAITING_LISTING, Asset.State.LISTED, Asset.State.DELISTED, Asset.State.UNAVAILABLE)
 
@@ -46,15 +48,7 @@ class AssetAdmin(ServiceAdmin):
     list_select_related = ["topic__workspace__organization", "source"]
     list_before_template = "market/admin_tabs.html"
     search_fields = ["topic__name", "description"]
-    fields = readonly_fields = [
-        *list_display,
-        "require_review",
-        "description",
-        "tag_list",
-        "approved_at",
-        "listed_at",
-        "ends_at",
-    ]
+    fields = readonly_fields = [*list_display, "require_review", "about", "tags", "approved_at", "listed_at", "ends_at"]
     change_form_outer_after_template = "market/admin_subscriptions.html"
 
     def changelist_view(self, request: UserRequest, extra_context: Any = None) -> HttpResponse:
@@ -70,9 +64,10 @@ class AssetAdmin(ServiceAdmin):
     def name(self, asset: Asset) -> str:
         return asset.topic.name
 
-    @admin.display(description=_("tags"))
-    def tag_list(self, asset: Asset) -> str:
-        return ", ".join(asset.tags)
+    @admin.display(description=_("description"))
+    def about(self, asset: Asset) -> str:
+        page = format_html('<a href="{}">{}</a>', asset.get_absolute_url(), _("See its page, fields and attachments"))
+        return format_html('<div class="tm-prose">{}<p>{}</p></div>', markdown(asset.description), page)
 
     @admin.display(description=_("publisher"))
     def publisher(self, asset: Asset) -> str:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -347,6 +348,7 @@ class RevokeManyForm(OperationForm[None]):
         refusals = [why(each) for each in results if isinstance(each, Exception)]
         counts = _("Revoked %(done)d of %(all)d.") % {"done": len(results) - len(refusals), "all": len(results)}
         self.done = " ".join([counts, *dict.fromkeys(refusals)])
+        self.level = messages.WARNING if refusals else messages.SUCCESS
 
 
 class _EndSubscription(OperationForm[Subscription]):

@@ -77,7 +77,9 @@ class Subscribe(Kind[Subscription]):
     decider_right = Right.MANAGE_SOURCE
 
     def find_deciders(self) -> QuerySet[Any]:
-        return User.objects.annotate(request_id=F("sourcemanager_roles__scope__assets__subscriptions__request"))
+        path = "sourcemanager_roles__scope__assets__subscriptions__request"
+        # The filter makes the joins inner ones, which the database may then follow from either end.
+        return User.objects.filter(**{f"{path}__isnull": False}).annotate(request_id=F(path))
 
     def subjects(self) -> QuerySet[Subscription]:
         return Subscription.objects.select_related(
@@ -125,9 +127,9 @@ class Renew(Kind[Renewal]):
     decider_right = Right.MANAGE_SOURCE
 
     def find_deciders(self) -> QuerySet[Any]:
-        ours = Subscription.objects.filter(renewals__isnull=False).values("pk")
-        managers = User.objects.filter(sourcemanager_roles__scope__assets__subscriptions__in=ours)
-        return managers.annotate(request_id=F("sourcemanager_roles__scope__assets__subscriptions__renewals__request"))
+        path, renewed = "sourcemanager_roles__scope__assets__subscriptions", Renewal.objects.values("subscription")
+        managers = User.objects.filter(**{f"{path}__in": renewed, f"{path}__renewals__isnull": False})
+        return managers.annotate(request_id=F(f"{path}__renewals__request"))
 
     def subjects(self) -> QuerySet[Renewal]:
         related = ("workspace", "grant", "asset__source", "asset__topic__workspace")

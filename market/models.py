@@ -166,6 +166,8 @@ class Listing(models.Model):
 
 
 class SubscriptionQuerySet(ScopedQuerySet["Subscription"]):
+    administered_is_visible = True
+
     def visible_to(self, user: User) -> Q:
         return self.any_of(
             overseen(user, "workspace"), overseen(user, "asset__topic__workspace"), self.administered_by(user)

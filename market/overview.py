@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
+from approvals.models import Request
 from market.models import Asset, Subscription
 from workspaces.models import User
 
@@ -26,9 +27,9 @@ class Overview(NamedTuple):
 def overview_for(user: User) -> Overview:
     now, assets = timezone.now(), Asset.objects.for_admin(user)
     subscriptions = Subscription.objects.filter(asset__in=assets.values("pk"))
-    decided = subscriptions.filter(request__decided_at__gte=now - _PERIOD, request__state__in=["approved", "rejected"])
-    spans = decided.order_by("-pk").values_list(F("request__decided_at") - F("request__created_at"), flat=True)
-    seconds = sorted(span.total_seconds() for span in spans[:_MOST])
+    decided = subscriptions.filter(request__decided_at__gte=now - _PERIOD).exclude(state="cancelled")
+    latest = Request.objects.filter(pk__in=decided.order_by("-pk").values("request")[:_MOST])
+    seconds = sorted(span.total_seconds() for span in latest.values_list(F("decided_at") - F("created_at"), flat=True))
     counts = subscriptions.aggregate(
         pending=Count("pk", filter=Q(state="pending")),
         expiring=Count("pk", filter=Q(state="active", expires_at__lte=now + _PERIOD)),

@@ -3,7 +3,7 @@
 import operator
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -53,11 +53,9 @@ def index(asset: Asset) -> None:
     asset.listing = Listing.objects.update_or_create(asset=asset, defaults=entry)[0]
 
 
-def find(rows: QuerySet[Any], text: str, chosen: Mapping[str, Iterable[str]], sort: str, at: str = "") -> QuerySet[Any]:
-    """`rows` are listings, or have theirs at the path `at`."""
-
+def find(rows: QuerySet[Listing], text: str, chosen: Mapping[str, Iterable[str]], sort: str) -> QuerySet[Listing]:
     def has(column: str, needle: str) -> Any:
-        return Sign(StrIndex(f"{at}{column}", Value(needle)))
+        return Sign(StrIndex(column, Value(needle)))
 
     for facet, values in chosen.items():
         for value in values:
@@ -71,9 +69,9 @@ def find(rows: QuerySet[Any], text: str, chosen: Mapping[str, Iterable[str]], so
         rows = rows.filter(GreaterThan(hits, (len(needles) - 1) // 2))
         points += [has(column, needle) * weight for needle in needles[:4] for column, weight in _WEIGHTS.items()]
         points += [has("name", f" {word} ") * 2, has("words", word) * 2]
-    newest, popular = F(f"{at}listed_at").desc(nulls_last=True), f"-{at}subscribers"
+    newest, popular = F("listed_at").desc(nulls_last=True), "-subscribers"
     if points and sort in ("", "best"):
-        return rows.order_by(_total(points).desc(), Length(f"{at}name"), popular, "-pk")
+        return rows.order_by(_total(points).desc(), Length("name"), popular, "-pk")
     return rows.order_by(*[popular] * (sort == "popular"), newest, "-pk")
 
 
@@ -92,7 +90,7 @@ class Count(NamedTuple):
 def count_facets(entries: Iterable[str], most: int | None = _MOST_VALUES) -> dict[str, list[Count]]:
     """From the `facets` of the listings that were found."""
     counts: dict[str, dict[str, int]] = {facet: {} for facet in FACETS}
-    for entry, number in Counter("".join(entries).split("\t")).most_common():
+    for entry, number in _tally("".join(entries)):
         facet, _sign, value = entry.partition("=")
         if entry and entry != "permission=both" and (most is None or len(counts[facet]) < most):
             counts[facet][value] = number
@@ -106,6 +104,12 @@ def count_facets(entries: Iterable[str], most: int | None = _MOST_VALUES) -> dic
         facet: [Count(value, str(labels[facet].get(value, value)), number) for value, number in found.items()]
         for facet, found in counts.items()
     }
+
+
+@lru_cache(maxsize=4)
+def _tally(entries: str) -> list[tuple[str, int]]:
+    """Everyone's first look at the marketplace counts the same text, and it is the longest."""
+    return Counter(entries.split("\t")).most_common()
 
 
 def count_subscribers(asset_id: int) -> None:

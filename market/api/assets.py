@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
@@ -150,17 +151,17 @@ class AssetViewSet(ScopedViewSet):
     def get_serializer_class(self) -> Any:
         return AssetDetailSerializer if self.action == "retrieve" else AssetSerializer
 
-    def _find(self, rows: Any, at: str) -> Any:
+    def _find(self, rows: Any) -> Any:
         given = self.query()
         chosen = {facet: [given[facet]] for facet in search.FACETS if facet in given}
-        found = search.find(rows, given.get("search", ""), chosen, given.get("sort", ""), at)
+        found = search.find(rows, given.get("search", ""), chosen, given.get("sort", ""))
         return found if given.keys() & {"search", "sort"} else found.order_by("-pk")
 
     @reads(ListQuery)
     def list(self, request: Call) -> Response:
-        ids = self.paginate_queryset(
-            self._find(self.filter_queryset(self.get_queryset()), "listing__").values_list("pk", flat=True)
-        )
+        visible = self.filter_queryset(self.get_queryset())
+        listings = Listing.objects.filter(Exists(visible.filter(pk=OuterRef("pk"))))
+        ids = self.paginate_queryset(self._find(listings).values_list("pk", flat=True))
         found = Asset.objects.select_related(*ASSET_RELATED).in_bulk(ids)
         return self.get_paginated_response(AssetSerializer([found[pk] for pk in ids or ()], many=True).data)
 
@@ -169,7 +170,7 @@ class AssetViewSet(ScopedViewSet):
     @action(["get"], detail=False)
     def facets(self, request: Call) -> Response:
         """How many of the listed assets that match have each source, organization, cluster, tag and permission."""
-        found = self._find(Listing.objects.exclude(listed_at=None), "").order_by().values_list("facets", flat=True)
+        found = self._find(Listing.objects.exclude(listed_at=None)).order_by().values_list("facets", flat=True)
         counts = search.count_facets(found, None)
         return Response({facet: {each.value: each.assets for each in values} for facet, values in counts.items()})
 

@@ -101,6 +101,8 @@ def test_both_lists_filter_by_kind_and_state_and_keep_a_history(world):
     assert listed(world.curator, "/approvals/") == listed(world.curator, "/approvals/?tab=history&state=approved") == []
     assert listed(world.curator, "/approvals/?tab=history") == world.curator.ids("requests/?box=history") == [asked]
     assert listed(world.retail_admin, "/approvals/?kind=join_organization") == [joining]
+    in_admin = world.admin.browser.get("/admin/approvals/request/?kind__exact=subscribe").context["cl"]
+    assert [each.pk for each in in_admin.result_list] == [asked]
     assert listed(world.retail_admin, "/approvals/?kind=publish") == listed(world.subscriber, "/requests/?kind=x") == []
 
 

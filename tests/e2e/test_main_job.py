@@ -43,6 +43,7 @@ def test_in_a_browser(sign_in):
     copied_settings(developer).write(name, "first order")
 
     follow(developer, "Open the topic", "Publish")
+    developer.get_by_label("Source").select_option("commerce")
     developer.get_by_label("Produce and consume").check()
     press(developer, "Ask to publish")
     follow(developer, "Topics")
@@ -130,16 +131,6 @@ def test_the_demo_has_live_traffic_and_beat_repairs_what_is_changed_by_hand(demo
     broker.remove_acls("shipping", repaired)
     eventually(repaired)
     assert broker.acls("shipping") == before
-
-
-def test_no_page_is_wider_than_a_phone(sign_in):
-    page = sign_in("retail-dev", viewport={"width": 375, "height": 700})
-    paths = (
-        "/ /marketplace/ /marketplace/4/ /subscriptions/ /requests/ /workspaces/orders/topics/ /topics/1/ /grants/1/"
-    )
-    for path in [*paths.split(), "/topics/1/config/", "/workspaces/orders/new-topic/", "/audit/", "/notifications/"]:
-        assert page.goto(path).ok
-        assert (path, page.evaluate("document.documentElement.scrollWidth")) == (path, 375)
 
 
 def test_a_page_that_follows_changes_says_when_the_portal_is_out_of_reach(sign_in):

@@ -34,6 +34,9 @@ def test_many_are_revoked_at_once_after_a_preview_and_only_by_those_who_may(worl
     assets = [world.listed(world.topic(f"orders.t{number}")) for number in range(3)]
     subscriptions = [world.subscribed(asset)["grant"] for asset in assets]
     share = world.share(assets[0]["topic"])
+    assert (
+        world.owner.ids(world.owner.get("access-review/?limit=3")["next"].partition("/api/v1/")[2]) == subscriptions[:1]
+    )
     results = world.owner.post("access-review/revoke/", ids=[subscriptions[0], share, 999_999])["results"]
     assert [each["status"] for each in results] == [403, 200, 404]
     preview = world.curator.confirm("/access-review/revoke/", ids=subscriptions[:2], comment="Unused")

@@ -98,3 +98,11 @@ def test_the_longest_query_is_answered(world):
 def test_a_text_finds_itself(text):
     index = words.indexed(text)
     assert all(needle in index for term in words.terms(text) for needle in term.needles)
+
+
+def test_a_ranked_list_is_paged_and_takes_the_plain_filters_too(world, shelf):
+    first = world.outsider.get("assets/?search=payment&state=listed&limit=2")
+    rest = world.outsider.get(first["next"].partition("/api/v1/")[2])
+    assert [each["id"] for each in first["results"] + rest["results"]] == world.outsider.ids("assets/?search=payment")
+    assert (len(rest["results"]), rest["next"]) == (1, None)
+    assert world.outsider.ids(f"assets/?topic={shelf['parcels']['topic']}") == [shelf["parcels"]["id"]]

@@ -121,6 +121,7 @@ class EditForm(ForDevelopers, DetailsForm):
 
 class DetachForm(OperationForm[Attachment]):
     title = submit = _("Remove")
+    intro = _("The file is deleted, from the marketplace too.")
     done = _("Removed.")
     danger = True
 
@@ -164,9 +165,9 @@ class HandoverForm(ForOwners):
 
     def consequences(self) -> list[str]:
         lines = [_("The right of %s on it ends.") % self.target.workspace]
-        if beyond := topics.deletion_impact(self.target):
-            lines.append(_("If it goes to another organization: %s") % " ".join(beyond))
-        return lines
+        return lines + [
+            _("If it goes to another organization: %s") % each for each in topics.deletion_impact(self.target)
+        ]
 
     def perform(self) -> object:
         done = topics.offer_topic(actor=self.actor, topic=self.target, **self.cleaned_data)

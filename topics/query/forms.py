@@ -37,6 +37,10 @@ class QueryForm(forms.Form):
         for name, example in {"field": "data.id", "since": "2027-01-31 14:30", "until": "2027-01-31 15:00"}.items():
             self.fields[name].widget.attrs["placeholder"] = example
 
+    def add_prefix(self, field_name: str) -> str:
+        """In a browser, an input named `contains` would hide its form's method of that name from scripts."""
+        return "q" if field_name == "contains" else field_name
+
     def clean_order(self) -> str:
         return self.cleaned_data["order"] or ("newest" if self.cleaned_data.get("offset") is None else "oldest")
 

@@ -16,7 +16,11 @@ def table(client: Client, form: str) -> str:
         f"properties.{key}": value for key, value in settings.items()
     }
     options |= {"scan.startup.mode": "group-offsets"} if client.consumes else {}
-    options |= {"sink.transactional-id-prefix": f"{client.prefix}flink"} if client.produces else {}
+    if client.produces:  # for exactly-once, where Flink's own timeout of an hour is more than a stock broker allows
+        options |= {
+            "sink.transactional-id-prefix": f"{client.prefix}flink",
+            "properties.transaction.timeout.ms": 900_000,
+        }
     lines = ",\n".join(f"  '{key}' = '{_escaped(value)}'" for key, value in options.items())
     return (
         f"-- For flink-sql-connector-kafka. With the plain connector, take “{_SHADED}” out.\n"

@@ -16,12 +16,9 @@ from unfold.admin import ModelAdmin
 
 from workspaces.base.forms import OperationForm
 from workspaces.base.pages import UserRequest, operate
+from workspaces.base.showing import admin_url, reader_of
 from workspaces.models.base import not_found
 from workspaces.rights import Right
-
-
-def admin_url(instance: Any, view: str = "change") -> str:
-    return reverse(f"admin:{instance._meta.app_label}_{instance._meta.model_name}_{view}", args=[instance.pk])
 
 
 def badge(value: str, label: object) -> str:
@@ -101,6 +98,15 @@ class ServiceAdmin(ModelAdmin):
         instance = self.fetch(request, object_id)
         context = {"title": str(instance), **self.detail_context(request, instance)}
         return self.change_view(request, str(object_id), extra_context=context)
+
+    def get_fieldsets(self, request: UserRequest, obj: Any = None) -> list[Any]:
+        return [
+            (title, {"fields": [reader_of(request, self.model, name) for name in section["fields"]]})
+            for title, section in super().get_fieldsets(request, obj)
+        ]
+
+    def get_form(self, request: UserRequest, obj: Any = None, **kwargs: Any) -> Any:
+        return super().get_form(request, obj, fields=[])
 
     def detail_context(self, request: UserRequest, instance: Any) -> dict[str, Any]:
         return {}

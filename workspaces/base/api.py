@@ -204,8 +204,9 @@ class ScopedView(viewsets.GenericViewSet[Any]):
         return getattr(getattr(self, self.action or "", None), "query_shape", Input)
 
     def query(self) -> dict[str, Any]:
-        given = {name: value for name, value in self.request.query_params.items() if value}
-        return self.take(self._query_shape(), given)
+        """Without the parameters of paging and of the filter set."""
+        shape, given = self._query_shape(), self.request.query_params
+        return self.take(shape, {name: given[name] for name in shape._declared_fields if given.get(name)})
 
     def take(self, shape: type[Input] = Input, data: Any = None, *, partial: bool = False) -> dict[str, Any]:
         data = self.request.data if data is None else data

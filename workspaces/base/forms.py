@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -23,6 +24,7 @@ class OperationForm(forms.Form, Generic[T]):
     title: ClassVar[StrOrPromise]  # on the button that leads here
     submit: StrOrPromise = _("Save")
     done: StrOrPromise = _("Saved.")
+    level = messages.SUCCESS  # of that message
     intro: StrOrPromise = ""
     folded: Sequence[str] = ()  # fields that most people leave alone
     template_name_page: ClassVar[str] = "base/operation.html"

@@ -45,7 +45,7 @@ def operate(
     if form.is_valid():
         result = form.run()
         if not form.errors and not form.to_confirm:
-            messages.success(request, form.done)
+            messages.add_message(request, form.level, form.done)
             if form_class.removes_target:
                 return redirect(away)
             return redirect(form.next_url() or (link_to(result) if result else back))

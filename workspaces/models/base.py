@@ -24,13 +24,15 @@ MAX_COMMENT = 1000
 
 
 class ScopedQuerySet(models.QuerySet[M]):
+    administered_is_visible = False  # `visible_to` holds all of `administered_by`, so one of them is enough to ask
+
     def for_user(self, user: User) -> Self:
         """All that the user may see. Every read starts here."""
         return self if user.rights.sees_all else self.filter(self.visible_to(user))
 
     def for_admin(self, user: User) -> Self:
         """The part of `for_user` that the user's roles in the admin are responsible for."""
-        visible = self.for_user(user)
+        visible = self if self.administered_is_visible else self.for_user(user)
         return visible if user.rights.sees_all else visible.filter(self.administered_by(user))
 
     def visible_to(self, user: User) -> models.Q:

@@ -48,6 +48,15 @@ document.addEventListener("change", (event) => {
   }
 });
 
+// The navigation shows where one is. On a phone it comes before its button, so opening it takes the focus there.
+document.addEventListener("alpine:initialized", () => {
+  const [list, here] = [".tm-nav-scroll", ".tm-nav [aria-current=page]"].map((each) => document.querySelector(each));
+  if (here) list.scrollTop = here.getBoundingClientRect().bottom + 12 - list.getBoundingClientRect().bottom;
+});
+document.addEventListener("click", (event) => {
+  if (event.target.closest("[data-opens-menu]")) setTimeout(() => document.querySelector(".tm-brand a").focus());
+});
+
 // A slow answer shows as busy, and a second click sends nothing.
 document.addEventListener("submit", (event) => {
   const form = event.target;

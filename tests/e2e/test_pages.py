@@ -1,0 +1,139 @@
+"""The pages of `topicmarket demo` in a browser: for everyone, on every screen, and those that run by themselves."""
+
+import json
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.clients import App
+from tests.support.waiting import eventually
+
+expect.set_options(timeout=30_000)
+PAGES = {
+    "retail-dev": """
+        / /marketplace/ /marketplace/?q=nothing /marketplace/{asset}/ /marketplace/{asset}/subscribe/ /subscriptions/
+        /requests/ /requests/{request}/ /notifications/ /access-review/ /preferences/ /audit/ /workspaces/orders/topics/
+        /workspaces/orders/new-topic/ /topics/1/ /topics/1/config/ /topics/1/messages/ /topics/1/progress/ /grants/1/
+        /progress/ /progress/{progress}/""",
+    "curator": "/approvals/ /admin/ /admin/market/asset/ /admin/market/asset/{asset}/change/",
+}
+
+
+@pytest.fixture(scope="module")
+def developer(demo):
+    return demo.api("retail-dev")
+
+
+@pytest.fixture
+def visits(sign_in, developer):
+    """Gives each main page, loaded in a browser with these options."""
+    (asset,), request = developer.ids("assets/?topic=1"), developer.ids("requests/?box=mine")[0]
+    progress = eventually(lambda: developer.post("clusters/local/refresh/") or developer.ids("progress/"), 60)[0]
+
+    def visit(**options):
+        for username, paths in PAGES.items():
+            page = sign_in(username, **options)
+            for path in paths.format(asset=asset, progress=progress, request=request).split():
+                assert page.goto(path).ok, path
+                expect(page.get_by_text("Reading…")).to_have_count(0)
+                yield path, page
+
+    return visit
+
+
+def serious(page):
+    found = Axe().run(page).response["violations"]
+    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+
+
+def test_axe_finds_nothing_serious_in_the_light(visits):
+    assert {path: found for path, page in visits() if (found := serious(page))} == {}
+
+
+def test_on_a_dark_phone_axe_finds_nothing_serious_and_no_page_scrolls_sideways(visits):
+    for path, page in visits(color_scheme="dark", viewport={"width": 375, "height": 700}):
+        expect(page.locator("html.dark")).to_have_count(1)
+        assert (path, page.evaluate("document.documentElement.scrollWidth"), serious(page)) == (path, 375, [])
+
+
+def tab_to(page, target):
+    expect(target).to_be_visible()
+    for _ in range(80):
+        if target.evaluate("element => element === document.activeElement"):
+            assert target.evaluate("element => getComputedStyle(element).outlineStyle") != "none"
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"the keyboard doesn't reach {target}")
+
+
+def use(page, role, name, *, typing=""):
+    tab_to(page, page.get_by_role(role, name=name).first)
+    page.keyboard.type(typing)
+    page.keyboard.press("Enter")
+
+
+def test_finding_subscribing_and_approving_take_only_a_keyboard(sign_in):
+    page = sign_in("finance-dev", viewport={"width": 800, "height": 700})
+    use(page, "button", "Menu")
+    tab_to(page, page.locator(".tm-account summary"))
+    page.keyboard.press("Enter")
+    use(page, "button", "Dark")
+    expect(page.locator("html.dark")).to_have_count(1)
+    use(page, "link", "Marketplace")
+    with page.expect_navigation():
+        use(page, "searchbox", "Search names", typing="出库")
+    use(page, "link", "warehouse-cn.outbound.v1")
+    expect(page.get_by_text("出库单号")).to_be_visible()
+    page.goto("/marketplace/?q=parcel")
+    use(page, "link", "shipping.parcel-scans.v1")
+    use(page, "link", "Subscribe")
+    use(page, "textbox", "Reason", typing="To bill on delivery")
+    use(page, "button", "Subscribe")
+
+    curator = sign_in("curator")
+    curator.goto("/approvals/")
+    use(curator, "link", "Skip to the content")
+    tab_to(curator, curator.get_by_role("row", name="To bill on delivery").get_by_role("button", name="Approve"))
+    curator.keyboard.press("Enter")
+    expect(page.locator("article", has_text="shipping.parcel-scans.v1")).to_contain_text("Live")
+
+
+def test_messages_are_searched_paged_opened_exported_and_tailed(sign_in, developer):
+    topic = developer.post("topics/", workspace="orders", name="orders.searched")["id"]
+    developer.live(f"topics/{topic}/")
+    app = App(developer.live("workspaces/orders/connection/"))
+    app.write("orders.searched", *(json.dumps({"n": n, "big": 9007199254740993, "odd": n % 2}) for n in range(120)))
+    page = sign_in("retail-dev")
+    page.goto(f"/topics/{topic}/messages/")
+    records = page.locator(".tm-record")
+    expect(records).to_have_count(50)
+    page.get_by_label("Text").fill("740993")
+    page.get_by_label("JSON field").fill("odd")
+    page.get_by_label("Equals").fill("1")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Search").click()
+    page.get_by_role("button", name="More").click()
+    expect(page.get_by_text("That is all.")).to_be_visible()
+    expect(records).to_have_count(60)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export as JSON Lines").click()
+    assert len(download.value.path().read_text().splitlines()) == 60
+    records.first.click()
+    expect(page.locator("pre:visible")).to_contain_text('"n": 119,\n  "big": 9007199254740993')
+
+    page.goto(f"/topics/{topic}/messages/?q=740992")
+    expect(page.get_by_text("No record matches.")).to_be_visible()
+    page.goto(f"/topics/{topic}/messages/?partition=7")
+    expect(page.get_by_role("alert")).to_contain_text("partitions 0 to 0")
+    page.goto(f"/topics/{topic}/messages/")
+    page.get_by_role("button", name="Live tail").click()
+    expect(page.get_by_text("Following.")).to_be_visible()
+    app.write("orders.searched", "<b>first</b>")
+    expect(records).to_contain_text(["<b>first</b>"])
+    page.get_by_role("button", name="Stop").click()
+    app.write("orders.searched", "second")
+    page.wait_for_timeout(2500)  # long enough for a tail that had not stopped to ask again
+    expect(records).to_have_count(1)
+    page.get_by_role("button", name="Continue").click()
+    expect(records).to_contain_text(["<b>first</b>", "second"])
