@@ -19,6 +19,7 @@ class Problem(StrEnum):
     BAD_ADVERTISED = "bad_advertised"
     READ_ONLY = "read_only"
     BUSY = "busy"
+    MOVING = "moving"
     NO_AUTHORIZER = "no_authorizer"
     NOT_ALLOWED = "not_allowed"
     EXISTS = "exists"

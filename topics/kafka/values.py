@@ -93,6 +93,7 @@ class ClusterFacts(NamedTuple):
     brokers: int
     default_replicas: int
     matches_cidr: bool
+    version: str
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ timeout, can't address one broker, and reconnects without noticing that the clus
 All use of kafka-python's internals is in this file.
 """
 
+import math
 import socket
 import ssl
 import tempfile
@@ -47,6 +48,7 @@ _READS = (
     "ConsumerGroupDescribe",
 )
 
+_timed_out: dict[str, float] = {}  # when each address last did, so that no wire of this process tries it first
 _bare_metadata = partial(MetadataRequest, topics=[], allow_auto_topic_creation=False)
 
 
@@ -83,6 +85,7 @@ class Wire:
         self._connections: dict[str, Any] = {}
         self._brokers: dict[int, str] = {}
         self._buffers: dict[str, bytearray] = {}
+        self._impatient_since = math.inf
 
     def __enter__(self) -> Self:
         return self
@@ -94,6 +97,15 @@ class Wire:
         for address in list(self._connections):
             self._drop(address)
         self._net.close()
+
+    @contextmanager
+    def impatient(self) -> Iterator[None]:
+        """Meanwhile, a broker that has been silent once is not waited for again."""
+        self._impatient_since = time.monotonic()
+        try:
+            yield
+        finally:
+            self._impatient_since = math.inf
 
     def ask(self, request: Callable[..., Any], /, **fields: Any) -> Any:
         """Ask any one broker, preferring one that is connected already."""
@@ -176,9 +188,9 @@ class Wire:
 
     def _ask_first(self, preferred: list[str], build: Callable[[], Any]) -> Any:
         addresses = [*preferred, *self._connections, *self.login.addresses, *self._brokers.values()]
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + 1.5 * self.patience  # one silent broker leaves time for another
         failures = []
-        for address in dict.fromkeys(addresses):
+        for address in sorted(dict.fromkeys(addresses), key=lambda each: _timed_out.get(each, 0)):
             outcome = self._exchange({address: build()})[address]
             if not isinstance(outcome, UnavailableError):
                 return outcome
@@ -200,8 +212,11 @@ class Wire:
         for _ in range(2):  # notice, then forget, connections that were closed while idle
             self._net.poll(timeout_ms=0)
         self._connections = {address: c for address, c in self._connections.items() if not c.closed}
-        connects = {address: self._connect(address) for address in requests if address not in self._connections}
+        unconnected = [address for address in requests if address not in self._connections]
+        silent = [address for address in unconnected if _timed_out.get(address, 0) > self._impatient_since]
+        connects = {address: self._connect(address) for address in unconnected if address not in silent}
         outcomes = self._gather(connects, min(CONNECT_SECONDS, self.patience))
+        outcomes |= {address: UnavailableError(Problem.TIMEOUT, address) for address in silent}
         return {address: error for address, error in outcomes.items() if error}
 
     def _gather(self, jobs: dict[str, Coroutine[Any, Any, Any]], seconds: float) -> dict[str, Any]:
@@ -221,6 +236,7 @@ class Wire:
             if address not in outcomes:
                 self._net.cancel(task)
                 outcomes[address] = UnavailableError(Problem.TIMEOUT, address)
+                _timed_out[address] = time.monotonic()
             if isinstance(outcomes[address], UnavailableError):
                 self._drop(address)
         return outcomes

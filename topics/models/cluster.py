@@ -5,6 +5,7 @@ import re
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from topics import config_keys
@@ -179,6 +180,9 @@ class Cluster(Named, Address, Policy):
         verbose_name = _("cluster")
         verbose_name_plural = _("clusters")
         ordering = ["-is_default", "slug"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("cluster", args=[self.slug])
 
     def clean(self) -> None:
         Address.clean(self)

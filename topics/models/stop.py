@@ -50,11 +50,17 @@ class Stop(Synced):
         return f"{self.topic or self.cluster}: {self.get_what_display()}"
 
     def get_absolute_url(self) -> str:
-        return (
-            reverse("topic-partitions", args=[self.topic_id])
-            if self.topic_id
-            else reverse("cluster", args=[self.cluster.slug])
-        )
+        return reverse("topic-partitions", args=[self.topic_id]) if self.topic_id else self.cluster.get_absolute_url()
 
     def audit_scope(self) -> AuditScope:
-        return AuditScope(workspace=self.workspace)
+        return self.topic.audit_scope() if self.topic else AuditScope()
+
+    @property
+    def explanation(self) -> str:
+        wording = {
+            ("reads", True): _("A platform admin has stopped reads of this topic: %s"),
+            ("writes", True): _("A platform admin has stopped writes to this topic: %s"),
+            ("reads", False): _("A platform admin has stopped reads on the whole cluster: %s"),
+            ("writes", False): _("A platform admin has stopped writes on the whole cluster: %s"),
+        }
+        return wording[self.what, bool(self.topic_id)] % self.reason

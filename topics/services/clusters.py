@@ -204,6 +204,7 @@ def _examine(cluster: Cluster) -> dict[str, Any]:
         raise invalid(_FIELD_AT_FAULT.get(error.problem, "bootstrap_servers"), explain(error)) from None
     replicas = facts.default_replicas or min(facts.brokers, 3)
     found = {"kafka_id": facts.id, "brokers": facts.brokers, "default_replicas": replicas, "problem": ""}
+    found["version"] = facts.version
     return found | {"matches_cidr": facts.matches_cidr, "other_topics": len(others), "other_partitions": sum(others)}
 
 

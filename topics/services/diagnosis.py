@@ -5,19 +5,21 @@ from ipaddress import ip_address
 from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from topics import ip_lists
 from topics.kafka import acls
 from topics.kafka.authorizer import EVERYONE, Answer, Attempt, answer
 from topics.kafka.values import Acl, Operation, Resource
-from topics.models import Cluster, Credential, Grant, Permission, Sync, Topic
+from topics.models import Cluster, Credential, Grant, Permission, Stop, Sync, Topic
 from topics.services import rules
 from topics.services.credentials import pick_cluster
 from topics.services.effects import Revocation, acl_changes
 from topics.services.reading import if_reachable, reading
 from topics.sync import ledger as ledgers
 from topics.sync import loopholes
+from topics.sync.stops import ledger_of
 from workspaces.errors import invalid
 from workspaces.models import User, Workspace
 from workspaces.signals import impact_of
@@ -70,7 +72,10 @@ def diagnose(
     with reading(cluster) as wire:
         found = acls.read(wire, [EVERYONE, *(each.principal for each in credentials)]).anywhere
     held = workspace.grants.standing().filter(cluster=cluster, topic__name=name)
-    judge = _Judge(cluster, workspace, origin, found, ledgers.load(credentials).keys(), list(held), action)
+    ours = ledgers.load(credentials).keys() | ledger_of(cluster)
+    what = Stop.What.WRITES if action == Permission.PRODUCE else Stop.What.READS
+    stops = Stop.objects.for_user(actor).standing().filter(Q(topic=None) | Q(topic=known), cluster=cluster, what=what)
+    judge = _Judge(cluster, workspace, origin, found, ours, list(held), action, list(stops))
     findings = [
         finding._replace(subject=f"{each}: {finding.subject}") if len(credentials) > 1 else finding
         for each in credentials
@@ -95,6 +100,7 @@ class _Judge(NamedTuple):
     ours: Set[Acl]
     grants: list[Grant]
     action: str
+    stops: list[Stop]
 
     def fitting(self) -> list[Grant]:
         place = [self.address] if self.address else None
@@ -122,6 +128,8 @@ class _Judge(NamedTuple):
         return found
 
     def _on_topic(self, subject: str, verdict: Answer) -> Finding:
+        if any(acl.principal == EVERYONE and acl in self.ours for acl in verdict.denying):
+            return self._stopped(subject, verdict)
         finding = self._finding(subject, verdict, self._lack())
         if not (finding.allowed and (grants := self.fitting())):
             return finding
@@ -129,6 +137,14 @@ class _Judge(NamedTuple):
         if self.address is None and all(grant.ips for grant in grants):
             reasons.append(_("Only from: %s.") % ", ".join(entry for grant in grants for entry in grant.ips))
         return finding._replace(reason=" ".join(reasons))
+
+    def _stopped(self, subject: str, verdict: Answer) -> Finding:
+        """One who has no right on the topic is told that, since resuming would change nothing for them."""
+        others = [acl for acl in verdict.denying if acl not in self.ours]
+        if not verdict.allowing:
+            return self._finding(subject, Answer([], others), self._lack())
+        reason = " ".join(stop.explanation for stop in self.stops) or _("A platform admin has stopped this for now.")
+        return Finding(False, subject, reason, list(map(str, others)))
 
     def _lack(self) -> str:
         if fitting := self.fitting():

@@ -8,7 +8,7 @@ from topics.models import Grant, Topic
 from workspaces.models import AuditEntry, User
 from workspaces.rights import Right
 
-REPAIRS = ("credential.repaired", "credential.acls_repaired", "credential.quota_repaired")
+REPAIRS = ("credential.repaired", "credential.acls_repaired", "credential.quota_repaired", "stop.repaired")
 SIGHTINGS = (
     "topic.drift_found",
     "topic.layout_found",

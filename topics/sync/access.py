@@ -9,17 +9,16 @@ from django.utils.translation import gettext as _
 
 from topics.kafka import acls
 from topics.kafka.errors import KafkaError, Problem, UnavailableError
-from topics.kafka.values import Acl, AclView, Resource
+from topics.kafka.values import Acl, Resource
 from topics.kafka.wire import Wire
 from topics.models import Cluster, Credential, Grant, Sync, Topic
 from topics.sync import ledger as ledgers
 from topics.sync import loopholes, names
 from topics.sync.desired import Names, desired_acls, load_names
 from topics.sync.plan import Plan, plan
-from topics.sync.verdicts import LIVE, WAITING, Stamp, Verdict, conclude, read_until, verdict_for
+from topics.sync.verdicts import LIVE, WAITING, Stamp, Verdict, conclude, verdict_for
+from topics.sync.writing import Faults, write_acls
 from workspaces.writes import exclusive, record
-
-Faults = dict[Acl, KafkaError]
 
 
 class Standing(NamedTuple):
@@ -86,26 +85,15 @@ def _reconcile(
         ledger |= dict.fromkeys(changes.acls, ledgers.IN_DOUBT)
         with exclusive():
             ledgers.save(credentials, ledger)
-    faults, seen = _write(wire, principals, changes)
+    faults, seen = write_acls(wire, principals, changes)
     if repairs := plan(desired, seen, ledger.keys()).without(changes.acls):
-        repair_faults, seen = _write(wire, principals, repairs)
+        repair_faults, seen = write_acls(wire, principals, repairs)
         faults |= repair_faults
     unsettled = plan(desired, seen, ledger.keys()).acls
     with exclusive():
         ledgers.save(credentials, ledgers.settled(ledger, desired, unsettled))
         _audit_repairs(credentials, repairs.without(unsettled))
     return {acl: faults.get(acl, UnavailableError(Problem.BUSY)) for acl in unsettled}, seen.anywhere
-
-
-def _write(wire: Wire, principals: Collection[str], changes: Plan) -> tuple[Faults, AclView]:
-    denials_first = sorted(changes.add, key=lambda acl: acl.allow)
-    faults = acls.create(wire, denials_first) | acls.delete(wire, changes.remove)  # new ones before old ones go
-    written = changes.without(faults)
-    seen = read_until(
-        lambda: acls.read(wire, principals),
-        lambda view: written.add <= view.everywhere and not written.remove & view.anywhere,
-    )
-    return faults, seen
 
 
 def _audit_repairs(credentials: list[Credential], repairs: Plan) -> None:

@@ -9,19 +9,20 @@ from django.db import connection
 from topics.kafka.errors import KafkaError
 from topics.kafka.pool import borrow
 from topics.kafka.wire import Wire
-from topics.models import Cluster, Credential, Grant, Sync, Topic
-from topics.sync import access, creation, credentials, finishing, upkeep
+from topics.models import Cluster, Credential, Grant, Stop, Sync, Topic
+from topics.sync import access, creation, credentials, finishing, stops, upkeep
 from topics.sync.health import note_health
 from topics.sync.verdicts import Stamp, conclude, verdict_for
 from workspaces.locks import try_lock
 
-MODELS = (Credential, Topic, Grant)
+MODELS = (Credential, Topic, Grant, Stop)
 
 
 class Work(NamedTuple):
     credentials: list[Stamp]
     topics: list[Stamp]
     grants: list[Stamp]
+    stops: list[Stamp]
 
     def __bool__(self) -> bool:
         return any(self)
@@ -37,7 +38,7 @@ def pending(cluster_id: int) -> Work:
         "WHERE cluster_id = %s AND sync = %s" + " AND state <> 'requested'" * (model is Topic)
         for index, model in enumerate(MODELS)
     ]
-    work = Work([], [], [])
+    work = Work([], [], [], [])
     with connection.cursor() as cursor:
         cursor.execute(" UNION ALL ".join(selects), [cluster_id, Sync.PENDING.value] * len(MODELS))
         for index, *stamp in cursor.fetchall():
@@ -71,7 +72,10 @@ def _attempt(cluster: Cluster, work: Work) -> None:
 
 
 def _round(wire: Wire, cluster: Cluster, work: Work) -> None:
-    """ACLs come between a topic's creation and its being live, and before its deletion."""
+    """ACLs come between a topic's creation and its being live, and before its deletion.
+
+    A stop covers a new topic before any grant opens it, and leaves a deleted one last.
+    """
     if cluster.problem:
         wire.metadata()
     working: set[int] = set()
@@ -79,6 +83,8 @@ def _round(wire: Wire, cluster: Cluster, work: Work) -> None:
         working = credentials.establish(wire, work.credentials)
         with _step(wire, (Topic, work.topics)):
             creation.create(wire, work.topics)
+        with _step(wire):
+            stops.align(wire, cluster, lifting=False)
         work = work._replace(grants=pending(cluster.pk).grants)
     proven = [stamp for stamp in work.credentials if stamp.pk in working]
     if work.grants or proven:
@@ -88,6 +94,9 @@ def _round(wire: Wire, cluster: Cluster, work: Work) -> None:
     for finish in (upkeep.maintain, creation.delete) if work.topics else ():
         with _step(wire, (Topic, work.topics)):
             finish(wire, work.topics)
+    if work.stops or work.topics or work.credentials:
+        with _step(wire, (Stop, work.stops)):
+            stops.align(wire, cluster)
 
 
 @contextmanager

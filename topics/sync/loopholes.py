@@ -10,10 +10,13 @@ from topics.kafka.values import Acl, Operation, Resource
 from topics.kafka.wire import Wire
 from topics.models import Cluster, Credential, Grant
 from topics.sync import ledger as ledgers
+from topics.sync.stops import ledger_of
 from workspaces.writes import exclusive, record
 
 
 def find(cluster: Cluster, grant: Grant, credentials: Iterable[Credential], foreign: Sequence[Acl]) -> list[str]:
+    if cluster.denials:  # a stop hides a loophole only for a while
+        foreign = list(set(foreign) - ledger_of(cluster))
     operations = [Operation.WRITE] * grant.allows.produces + [Operation.READ] * grant.allows.consumes
     answers = [
         answer(foreign, Attempt(each.principal, Resource.TOPIC, grant.topic.name, operation), cidr=cluster.matches_cidr)

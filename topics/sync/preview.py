@@ -9,6 +9,7 @@ from topics.models import ApplicationPrefix, Cluster, Credential, Sync, Topic
 from topics.sync import ledger as ledgers
 from topics.sync.desired import desired_acls, desired_quotas, load_names
 from topics.sync.plan import plan, quota_changes
+from topics.sync.stops import differences
 from topics.sync.upkeep import config_changes
 
 
@@ -54,8 +55,9 @@ def _for_access(wire: Wire, cluster: Cluster, credentials: list[Credential]) -> 
     found = acls.read_all(wire)
     desired = desired_acls(cluster, credentials, names, ahead=True)
     changes = plan(desired, AclView(found, found), ledgers.load(credentials).keys())
-    lines = [_("Add the ACL %s") % str(acl) for acl in sorted(changes.add)]
-    lines += [_("Remove the ACL %s") % str(acl) for acl in sorted(changes.remove)]
+    denials = differences(cluster, AclView(found, found))
+    lines = [_("Add the ACL %s") % str(acl) for acl in sorted(changes.add | denials.add)]
+    lines += [_("Remove the ACL %s") % str(acl) for acl in sorted(changes.remove | denials.remove)]
     wanted, rates = desired_quotas(cluster, credentials), quotas.read_all(wire)
     for each in credentials:
         for key, rate in quota_changes(wanted[each.username], rates.get(each.username, {}), each.quota).items():

@@ -18,6 +18,7 @@ _REASONS = {
     Problem.BAD_ADVERTISED: _("A broker advertises %s, which the portal can't reach. Check advertised.listeners."),
     Problem.READ_ONLY: _("The cluster is observe-only, so the portal writes nothing to it.%s"),
     Problem.BUSY: _("Kafka can't do this just now (%s)."),
+    Problem.MOVING: _("Its replicas are being moved. The partitions are added afterwards.%s"),
     Problem.NO_AUTHORIZER: _("The cluster has no authorizer, so it would not enforce any ACL (%s)."),
     Problem.NOT_ALLOWED: _("The portal's own Kafka user lacks a right that it needs (%s)."),
     Problem.NO_REGISTRY: _("The Schema Registry gave no usable answer (%s)."),

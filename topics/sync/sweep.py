@@ -4,19 +4,20 @@ import random
 from typing import Any
 
 from topics.kafka import acls, configs, quotas, topics, users
-from topics.kafka.cluster import matches_cidr
+from topics.kafka.cluster import features
 from topics.kafka.errors import KafkaError
 from topics.kafka.pool import borrow
 from topics.kafka.values import AclView, TopicFacts
 from topics.kafka.wire import Wire
-from topics.models import ApplicationPrefix, Cluster, Credential, Grant, Sync, Topic
+from topics.models import ApplicationPrefix, Cluster, Credential, Grant, Stop, Sync, Topic
 from topics.sync import ledger as ledgers
-from topics.sync import loopholes
+from topics.sync import loopholes, stops
 from topics.sync.apply import pending
 from topics.sync.credentials import logs_in
 from topics.sync.desired import desired_acls, desired_quotas
 from topics.sync.health import note_health
 from topics.sync.plan import config_drift, plan, quota_changes
+from topics.sync.upkeep import at_rest
 from workspaces.locks import try_lock
 from workspaces.writes import exclusive
 
@@ -30,8 +31,9 @@ def sweep(cluster_id: int) -> None:
             return
         try:
             with borrow(cluster.login()) as wire:
-                _note(cluster, brokers=len(wire.metadata().brokers) or 1, matches_cidr=matches_cidr(wire))
+                _note(cluster, brokers=len(wire.metadata().brokers) or 1, **features(wire))
                 _retry_failures(cluster)
+                stops.check(wire, cluster)
                 _check_credentials(wire, cluster)
                 _check_topics(wire, cluster)
         except KafkaError as error:
@@ -56,6 +58,7 @@ def _retry_failures(cluster: Cluster) -> None:
         Credential.objects.filter(**failed).exclude(state=Credential.State.REFUSED),
         Credential.objects.filter(cluster=cluster, sync=Sync.LIVE, workspace__in=unchecked.values("workspace")),
         Topic.objects.filter(**failed).exclude(state=Topic.State.FAILED).exclude(missing=True),
+        Stop.objects.filter(**failed),
         Grant.objects.filter(**failed, ended_at__isnull=False),
         Grant.objects.filter(**failed, workspace__in=able, topic__missing=False),
     ):
@@ -101,6 +104,8 @@ def _check_topics(wire: Wire, cluster: Cluster) -> None:
     listing = topics.read_all(wire)
     sightings = listing | topics.read(wire, [row.name for row in rows if row.name not in listing])
     readings = configs.read(wire, {row.name: row.config for row in rows if row.config and row.name in listing})
+    present = {row: seen for row in rows if isinstance(seen := sightings[row.name], TopicFacts)}
+    sightings |= {row.name: seen for row, seen in at_rest(wire, present).items()}
     for row in rows:
         if _differs(row, sightings[row.name], readings.get(row.name, {})):
             with exclusive():

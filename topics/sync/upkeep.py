@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from approvals.notifications import Event, notify, platform_admin_ids, team_of
 from topics.kafka import configs, topics
 from topics.kafka.errors import KafkaError, Problem, UnavailableError
+from topics.kafka.moves import moving_topics
 from topics.kafka.values import Setting, TopicFacts
 from topics.kafka.wire import Wire
 from topics.models import Sync, Topic
@@ -19,7 +20,7 @@ Reading = dict[str, Setting] | KafkaError
 
 
 def maintain(wire: Wire, stamps: Sequence[Stamp]) -> None:
-    present = _locate(wire, load(stamps, Topic.State.ACTIVE))
+    present = at_rest(wire, _locate(wire, load(stamps, Topic.State.ACTIVE)))
     failures = _write(wire, present)
     conclude(Topic, {stamp_of(row): verdict_for(failures[row.name]) for row in present if row.name in failures})
     rows = [row for row in present if row.name not in failures]
@@ -47,7 +48,16 @@ def _write(wire: Wire, present: dict[Topic, TopicFacts]) -> dict[str, KafkaError
     counts = {row.name: row.partitions for row, facts in present.items() if _is_short(row, facts)}
     if wire.login.read_only:
         return dict.fromkeys([*changes, *counts], UnavailableError(Problem.READ_ONLY))
-    return configs.alter(wire, changes) | topics.expand(wire, counts)
+    # Kafka would give new partitions as many replicas as a moving one has for the moment.
+    held = dict.fromkeys(counts.keys() & moving_topics(wire) if counts else (), UnavailableError(Problem.MOVING))
+    counts = {name: count for name, count in counts.items() if name not in held}
+    return held | configs.alter(wire, changes) | topics.expand(wire, counts)
+
+
+def at_rest(wire: Wire, present: dict[Topic, TopicFacts]) -> dict[Topic, TopicFacts]:
+    """While a topic is being moved, Kafka counts its old and its new replicas together. It keeps its count then."""
+    moving = moving_topics(wire) if any(row.replicas != seen.replicas for row, seen in present.items()) else ()
+    return {row: seen._replace(replicas=row.replicas) if row.name in moving else seen for row, seen in present.items()}
 
 
 def _is_short(topic: Topic, facts: TopicFacts) -> bool:

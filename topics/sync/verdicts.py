@@ -39,7 +39,7 @@ def stamp_of(row: Any) -> Stamp:
 
 
 def verdict_for(error: KafkaError) -> Verdict:
-    if error.problem == Problem.READ_ONLY:
+    if error.problem in (Problem.READ_ONLY, Problem.MOVING):
         return Verdict(Sync.PENDING, explain(error))
     if isinstance(error, UnavailableError):
         return Verdict(Sync.PENDING, _("Kafka is not answering. This goes live by itself when it does."))

@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def world(people, trio):
+    people.register(trio)
+    return people

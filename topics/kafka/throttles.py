@@ -1,0 +1,73 @@
+"""The settings that slow replication down: a rate on each broker, and a list of replicas on each topic."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from kafka import errors
+from kafka.protocol.admin import DescribeConfigsRequest, IncrementalAlterConfigsRequest
+
+from topics.kafka.errors import UnavailableError, check
+from topics.kafka.wire import Wire
+
+TOPIC, BROKER = 2, 4
+RATES = ("leader.replication.throttled.rate", "follower.replication.throttled.rate")
+SENDERS, RECEIVERS = "leader.replication.throttled.replicas", "follower.replication.throttled.replicas"
+_OVERRIDES = (1, 2)  # the sources that are set on one topic or one broker, at run time
+_SET, _DELETE = 0, 1
+_GONE = errors.UnknownTopicOrPartitionError.errno
+_BATCH = 1000
+
+
+class Knob(NamedTuple):
+    resource: int
+    name: str
+    key: str
+
+
+def read(wire: Wire, knobs: Collection[Knob]) -> dict[Knob, set[str | None]]:
+    """Every value that some broker has for each; None for no override.
+
+    Left out are those of a broker that is not running, and of a topic that is gone.
+    """
+    running = [broker.node_id for broker in wire.metadata().brokers]
+    keys = _grouped({knob: knob.key for knob in knobs})
+    requests = {
+        node: DescribeConfigsRequest(resources=resources, include_synonyms=False)
+        for node in running
+        if (resources := [(*of, found) for of, found in keys.items() if of[0] == TOPIC or of[1] == str(node)])
+    }
+    values = defaultdict(set)
+    for response in wire.ask_nodes(requests).values():
+        if isinstance(response, UnavailableError):
+            raise response
+        for result in (each for each in response.results if each.error_code != _GONE):
+            check(result.error_code, result.error_message)
+            own = {each.name: each.value for each in result.configs if each.config_source in _OVERRIDES}
+            for key in keys[result.resource_type, result.resource_name]:
+                values[Knob(result.resource_type, result.resource_name, key)].add(own.get(key))
+    return dict(values)
+
+
+def write(wire: Wire, values: Mapping[Knob, str | None]) -> None:
+    """None removes the override. A broker takes only its own rates."""
+    changes = {knob: (knob.key, _DELETE if value is None else _SET, value) for knob, value in values.items()}
+    resources = [(*of, found) for of, found in _grouped(changes).items()]
+    for each in (each for each in resources if each[0] == BROKER):
+        _check(wire.ask_node(int(each[1]), IncrementalAlterConfigsRequest, resources=[each], validate_only=False))
+    topics = [each for each in resources if each[0] == TOPIC]
+    for start in range(0, len(topics), _BATCH):
+        _check(wire.ask(IncrementalAlterConfigsRequest, resources=topics[start : start + _BATCH], validate_only=False))
+
+
+def _grouped(items: Mapping[Knob, Any]) -> dict[tuple[int, str], list[Any]]:
+    grouped = defaultdict(list)
+    for knob, item in items.items():
+        grouped[knob.resource, knob.name].append(item)
+    return grouped
+
+
+def _check(response: Any) -> None:
+    for result in response.responses:
+        if result.error_code != _GONE:
+            check(result.error_code, result.error_message)
