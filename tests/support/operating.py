@@ -11,7 +11,7 @@ from topics.models import Cluster
 from topics.reassignment.tending import tend
 
 NAME = "orders.events"
-CRAWL = 1000  # bytes a second. Kafka still lets a megabyte through every ten seconds
+CRAWL = 50_000  # bytes a second. Kafka still lets a megabyte of each partition through every ten seconds
 
 
 def plan(*replicas, name=NAME, first=0):

@@ -35,7 +35,7 @@ OTHER = "orders.other"
 
 def crawl(world, topic, *replicas, name=NAME, throttle=CRAWL):
     move = world.admin.post(f"topics/{topic}/reassignments/", plan=plan(*replicas, name=name), throttle=throttle)
-    return reach(world, move, lambda found: found["state"] == "running" and found["bytes_moved"])
+    return reach(world, move, lambda found: found["state"] == "running" and not found["problem"])
 
 
 def hurry(world, move):
@@ -59,9 +59,9 @@ def test_a_generated_plan_is_executed_watched_verified_and_rolled_back_and_no_re
     after = [each["replicas"] for each in draft["plan"]["partitions"]]
 
     with busy(world.app("orders"), trio):
-        move = crawl(world, topic, *after)
+        move = reach(world, crawl(world, topic, *after), lambda found: found["bytes_moved"])
         assert 0 < move["bytes_moved"] < move["bytes_total"] == pytest.approx(80_000_000, rel=0.01)
-        assert move["seconds_left"] > 1000
+        assert move["seconds_left"] > 500
         assert {value for (_, key), value in throttles(trio).items() if key.endswith("rate")} == {str(CRAWL)}
         found = world.owner.get(f"reassignments/{move['id']}/verify/")
         assert (found["complete"], len(found["throttles"])) == (False, 2)

@@ -1,0 +1,125 @@
+"""The planner beside Kafka's own `--generate`, and the cluster's pages with 5,000 partitions."""
+
+import json
+import random
+import signal
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from confluent_kafka.admin import NewTopic
+
+from bench.common import PASSWORD, Browser, median, report, timed
+from tests.support.brokers import Broker
+from tests.support.java import java
+from tests.support.operating import java_settings
+from tests.support.stack import Stack
+from tests.support.waiting import eventually
+from topics.reassignment.planner import plan
+from topics.reassignment.plans import parse_plan
+
+TOPICS, PARTITIONS = 250, 20
+NAMES = [f"t{number}" for number in range(TOPICS)]
+# Brokers before and after, racks, and the new replica count.
+SHAPES = {
+    "3 brokers to 4": (3, 4, 0, None),
+    "30 brokers to 31, in 3 racks": (30, 31, 3, None),
+    "30 brokers to 29": (30, 29, 0, None),
+    "50 brokers to 100, in 5 racks": (50, 100, 5, None),
+    "3 replicas to 2, on 100 brokers": (100, 100, 0, 2),
+}
+
+
+def planning():
+    dice = random.Random(1)
+    for shape, (before, after, racks, replicas) in SHAPES.items():
+        current = {(f"t{n // 20}", n % 20): dice.sample(range(before), 3) for n in range(10_000)}
+        brokers = {node: f"r{node % racks}" if racks else None for node in range(after)}
+        took = median(lambda: plan(current, brokers, replicas), 3)  # noqa: B023
+        report(f"Planning 10,000 partitions, {shape}", f"{took / 1000:.2f} s", "2 s")
+
+
+def fill(broker):
+    """On brokers 1 to 3, so that broker 4 is the new one."""
+    layout = [[(n + replica) % 3 + 1 for replica in range(3)] for n in range(PARTITIONS + 2)]
+    for start in range(0, TOPICS, 10):
+        batch = list(enumerate(NAMES))[start : start + 10]
+        wanted = [NewTopic(name, PARTITIONS, replica_assignment=layout[n % 3 :][:PARTITIONS]) for n, name in batch]
+        for future in broker.admin.create_topics(wanted, operation_timeout=120, request_timeout=120).values():
+            future.result()
+        eventually(lambda: wanted[-1].topic in broker.topics(), 120)  # noqa: B023
+    first = sorted(NAMES)[:3]  # those on the first page
+    for name in [*first, NAMES[-1]]:
+        broker.fill(
+            name, [{"value": "x" * 200, "partition": n % PARTITIONS} for n in range(2000)], **{"batch.size": 16384}
+        )
+
+
+def kafkas_own(broker, folder):
+    (folder / "login").write_text(java_settings(broker))
+    (folder / "topics").write_text(json.dumps({"version": 1, "topics": [{"topic": name} for name in NAMES]}))
+    tool = java("org.apache.kafka.tools.reassign.ReassignPartitionsCommand", "--generate", "--broker-list", "1,2,3,4")
+    where = ["--bootstrap-server", broker.connection()["bootstrap_servers"], "--command-config", folder / "login"]
+    command = [*tool, *where, "--topics-to-move-json-file", folder / "topics"]
+    return parse_plan(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+
+
+def adding_a_broker(admin, broker, folder):
+    theirs, current = kafkas_own(broker, folder)
+    ours, _ = parse_plan(admin.post("clusters/big/reassignments/generate/", topics=["t*"])["plan"])
+    needed = sum(map(len, current.values())) // 4
+    for who, planned, target in (("the portal", current | ours, "1.05"), ("Kafka's --generate", theirs, "")):
+        copies = sum(len(set(planned[place]) - set(current[place])) for place in current)
+        replicas = Counter(node for each in planned.values() for node in each).values()
+        leaders = Counter(each[0] for each in planned.values()).values()
+        report(
+            f"Replicas copied for a fourth broker, by {who}", f"{copies} = {copies / needed:.2f} times {needed}", target
+        )
+        report(
+            "  replicas and leaders a broker then", f"{min(replicas)}-{max(replicas)}, {min(leaders)}-{max(leaders)}"
+        )
+
+
+def pages(browser, paths, when, target, times=21):
+    for what, path in paths.items():
+        marked = "This is partial" in browser.get(path).text
+        took = [timed(lambda: time.sleep(0.2) or browser.get(path)) - 200 for _ in range(times)]  # noqa: B023
+        figure = f"{statistics.median(took):.0f} ms, at worst {max(took):.0f}{', marked partial' * marked}"
+        report(f"{what}{when}", figure, target)
+
+
+def main():
+    planning()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Broker(Path(folder, "kafka"), brokers=4, tuned=False, overrides={"default.replication.factor": "3"}) as broker,
+        Stack(Path(folder, "data"), "up", "--no-kafka") as stack,
+    ):
+        fill(broker)
+        admin = stack.api("admin")
+        admin.post("clusters/", slug="big", name="Big", **broker.connection())
+        admin.post("users/", username="operator", password=PASSWORD, is_platform_admin=True)
+        admin.post("organizations/", slug="team", name="Team")
+        adoption = admin.post("adoptions/", cluster="big", organization="team", topics={"t*": "team"})
+        admin.post(f"adoptions/{adoption['id']}/adopt/")
+        eventually(lambda: not admin.get(f"adoptions/{adoption['id']}/")["progress"]["step"], 300)
+        eventually(lambda: not admin.get("clusters/big/brokers/")["short"], 300)
+        adding_a_broker(admin, broker, Path(folder))
+
+        browser, (topic,) = Browser(stack, "operator"), admin.ids(f"topics/?name={NAMES[-1]}")
+        paths = {
+            "The cluster's page": "/clusters/big/",
+            "Its partitions": "/clusters/big/partitions/",
+            "A topic's partitions": f"/topics/{topic}/partitions/",
+        }
+        pages(browser, paths | {"A topic's plan": f"/topics/{topic}/reassign/?generate=1"}, "", "200 ms")
+        pages(browser, {"A plan for all 5,000": "/clusters/big/reassign/?generate=1"}, "", "", 3)
+        broker.nodes[3].process.send_signal(signal.SIGSTOP)
+        pages(browser, {"The cluster's page": paths["The cluster's page"]}, ", a broker silent", "", 2)
+        broker.stop(3)
+        eventually(lambda: not admin.all("clusters/big/brokers/")[2]["running"], 120)
+        time.sleep(20)  # while the others take its partitions over
+        pages(browser, paths, ", a broker down", "200 ms")
