@@ -43,7 +43,7 @@ def advance(broker, names, groups):
         ends = offsets.look_up(wire, read_layout(wire), places, offsets.LATEST)
     waiting = []
     for group in range(groups):
-        read = (names[group % len(names)], names[(group + 7) % len(names)])
+        read = (names[group // 4], names[group // 4 ^ 1])
         at = [TopicPartition(name, n, ends[name, n] - 1 - group % 3) for name in read for n in range(PARTITIONS)]
         waiting += broker.admin.alter_consumer_group_offsets([ConsumerGroupTopicPartitions(f"g{group}", at)]).values()
     for each in waiting:

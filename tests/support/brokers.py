@@ -188,7 +188,12 @@ class Broker:
 
     def commit(self, group, topic, offsets):
         places = [TopicPartition(topic, number, offset) for number, offset in offsets.items()]
-        _finish(self.admin.alter_consumer_group_offsets([ConsumerGroupTopicPartitions(group, places)]))
+
+        def taken():  # a coordinator that is still loading refuses, partition by partition
+            (found,) = _finish(self.admin.alter_consumer_group_offsets([ConsumerGroupTopicPartitions(group, places)]))
+            return not any(each.error for each in found.topic_partitions)
+
+        eventually(taken)
 
     def committed(self, group):
         (found,) = _finish(self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)]))

@@ -2,8 +2,9 @@
 
 import struct
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from kafka.protocol.consumer import FetchRequest
@@ -71,34 +72,30 @@ def times_at(
 ) -> dict[tuple[Place, int], int]:
     """When the first record at or after each offset was written, as far as can be told in the time given.
 
-    `NOTHING_LEFT` where only transaction markers and aborted records lie between there and the end.
+    `NOTHING_LEFT` where only transaction markers and aborted records lie between there and the end. One fetch serves
+    all the offsets that it reaches, and groups that keep up stand close together.
     """
     deadline = time.monotonic() + seconds
     found: dict[tuple[Place, int], int] = {}
-    waiting = list(dict.fromkeys(positions))
+    waiting: dict[Place, set[int]] = defaultdict(set)
+    for place, offset in positions:
+        waiting[place].add(offset)
     for size in _PROBE_SIZES:
-        too_large = []
-        for offsets in _rounds(waiting, MAX_ANSWER_BYTES // size):
-            if time.monotonic() > deadline:
-                return found
-            for place, chunk in fetch(wire, layout, {place: Wanted(at, size) for place, at in offsets.items()}):
-                offset = offsets[place]
-                if chunk.batches:
-                    batch = chunk.batches[0]
-                    found[place, offset] = batch.first_time if offset <= batch.first else batch.max_time
-                elif chunk.last and chunk.last.next >= ends[place]:
-                    found[place, offset] = NOTHING_LEFT
-                elif offset < chunk.stable_end:
-                    too_large.append((place, offset))
+        too_large: dict[Place, set[int]] = defaultdict(set)
+        while waiting and time.monotonic() < deadline:
+            asked = {place: sorted(waiting.pop(place)) for place in list(islice(waiting, MAX_ANSWER_BYTES // size))}
+            for place, chunk in fetch(wire, layout, {place: Wanted(at[0], size) for place, at in asked.items()}):
+                for offset in asked[place]:
+                    if (at := _time_in(chunk, offset, ends[place])) is not None:
+                        found[place, offset] = at
+                    elif offset < chunk.stable_end:
+                        (too_large if offset == asked[place][0] else waiting)[place].add(offset)
         waiting = too_large
     return found
 
 
-def _rounds(positions: list[tuple[Place, int]], most: int) -> Iterator[dict[Place, int]]:
-    """A request can name a partition only once."""
-    layers: dict[int, list[tuple[Place, int]]] = defaultdict(list)
-    seen: Counter[Place] = Counter()
-    for place, offset in positions:
-        layers[seen[place]].append((place, offset))
-        seen[place] += 1
-    return (dict(layer[start : start + most]) for layer in layers.values() for start in range(0, len(layer), most))
+def _time_in(chunk: Chunk, offset: int, end: int) -> int | None:
+    for batch in chunk.batches:
+        if offset < batch.next:
+            return batch.first_time if offset <= batch.first else batch.max_time
+    return NOTHING_LEFT if chunk.last and chunk.last.next >= end else None

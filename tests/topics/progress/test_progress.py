@@ -201,3 +201,14 @@ def test_a_failed_poll_keeps_the_last_one_and_says_so(world, broker):
     Cluster.objects.update(bootstrap_servers=Server().url.removeprefix("http://"))
     assert "orders.g" in rows(world, topic)
     assert "out of date" in world.owner.page("/progress/").partition('id="live"')[2]
+
+
+def test_each_group_on_a_partition_gets_the_age_of_its_own_oldest_unread_record(world, broker):
+    topic, now = world.topic(), int(time.time())
+    sizes = [10, 10, 50_000, 10, 15_000, 15_000, 10]
+    records = [{"value": "x" * size, "timestamp": (now - 7000 + 1000 * n) * 1000} for n, size in enumerate(sizes)]
+    broker.fill(NAME, records, **{"batch.num.messages": 1})
+    for offset in range(7):
+        broker.commit(f"orders.g{offset}", NAME, {0: offset})
+    found = rows(world, topic)
+    assert [round(found[f"orders.g{offset}"]["lag_seconds"] / 1000) for offset in range(7)] == [7, 6, 5, 4, 3, 2, 1]
