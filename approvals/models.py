@@ -160,6 +160,7 @@ class Notification(models.Model):
         DEPRECATED = "deprecated", _("An asset is deprecated")
         REPRIEVED = "reprieved", _("An asset is no longer deprecated")
         RELAY_HALTED = "relay_halted", _("A relay has stopped")
+        RELAY_MISSED = "relay_missed", _("A relay has missed records")
         STOPPED = "stopped", _("Reads or writes are stopped")
         RESUMED = "resumed", _("Reads or writes are resumed")
         MOVE_ENDED = "move_ended", _("A reassignment has ended")

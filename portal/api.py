@@ -11,12 +11,14 @@ from rest_framework.routers import SimpleRouter
 from approvals import api as approvals
 from market.api import assets, sources, subscriptions
 from portal.joining.api import JoiningView
+from portal.lineage import views as lineage
 from portal.preferences import PreferencesView
 from topics.adoption import api as adoption
 from topics.api import access, clusters, credentials, drift, extras, topics
 from topics.progress import api as progress
 from topics.query import api as query
 from topics.reassignment import api as reassignment
+from topics.relays.api import agent, hosts, relays
 from workspaces import api as people
 from workspaces.base.routing import route
 
@@ -42,6 +44,10 @@ for prefix, viewset in {
     "alerts": progress.AlertViewSet,
     "attachments": extras.AttachmentViewSet,
     "tags": extras.TagViewSet,
+    "forwards": relays.ForwardViewSet,
+    "pushes": relays.PushViewSet,
+    "dead-letters": relays.LetterViewSet,
+    "push-hosts": hosts.HostViewSet,
     "sources": sources.SourceViewSet,
     "assets": assets.AssetViewSet,
     "subscriptions": subscriptions.SubscriptionViewSet,
@@ -75,6 +81,10 @@ urlpatterns = [
     route("drift", drift.DriftView, get="retrieve"),
     route("{workspace}/connection", credentials.WorkspaceConnectionView, get="connection"),
     route("{workspace}/why-denied", access.DiagnosisView, get="diagnose"),
+    route("{workspace}/import-agent", agent.AgentView, post="import_agent"),
+    route("{workspace}/thrift", agent.AgentView, post="define"),
+    route("{workspace}/lineage", lineage.WorkspaceLineageView, get="retrieve"),
+    route("{topic}/lineage", lineage.TopicLineageView, get="retrieve"),
     route("{cluster}/scan", adoption.ScanView, get="scan"),
     route("{cluster}/refresh", progress.RefreshView, post="refresh"),
     route("{topic}/publish", assets.PublishView, post="publish"),

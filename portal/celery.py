@@ -2,11 +2,23 @@
 
 import gc
 import os
+import threading
 from typing import Any
 
-from celery import Celery, signals
+from celery import Celery, beat, signals
+from django.utils.module_loading import import_string
 
-_WITH_TASKS = ("approvals", "topics", "topics.sync", "topics.progress", "topics.query", "topics.reassignment", "market")
+_SCHEDULER = "portal.scheduler.Scheduler"
+_WITH_TASKS = (
+    "portal",
+    "approvals",
+    "topics",
+    "topics.sync",
+    "topics.progress",
+    "topics.query",
+    "topics.reassignment",
+    "market",
+)
 app = Celery("topicmarket", include=[f"{package}.tasks" for package in _WITH_TASKS])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
@@ -22,13 +34,22 @@ def _freeze(**_: Any) -> None:
     gc.freeze()
 
 
-def run_worker(queues: str, extra: list[str]) -> None:
+def run_worker(queues: str, extra: list[str], *, with_beat: bool) -> None:
     """On threads, since tasks mostly wait for Kafka: a dead cluster then ties up a thread, not a process."""
     if queues == "background":
         os.nice(10)  # a sweep or a poll gives way to pages and approvals
+    if with_beat:
+        signals.worker_ready.connect(_start_beat)
     options = ["--queues", queues, "--hostname", f"{queues.replace(',', '+')}@%h", "--pool", "threads"]
     app.start(["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat", *extra])
 
 
+def _start_beat(**_: Any) -> None:
+    """A thread, where Celery's own --beat would take the memory of another process."""
+    threading.Thread(
+        target=beat.Service(app, scheduler_cls=import_string(_SCHEDULER)).start, name="beat", daemon=True
+    ).start()
+
+
 def run_beat(extra: list[str]) -> None:
-    app.start(["--quiet", "beat", "--scheduler", "celery.beat:Scheduler", *extra])
+    app.start(["--quiet", "beat", "--scheduler", _SCHEDULER, *extra])

@@ -27,6 +27,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     web = commands.add_parser("web", help="run the web server alone")
     worker = commands.add_parser("worker", help="run a Celery worker alone; further options go to Celery")
     commands.add_parser("beat", help="run Celery's scheduler alone")
+    commands.add_parser("relay", help="run the relays alone; several such processes share the work")
     for each in (up, demo, web):
         each.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
         each.add_argument("--port", type=_port, default=8000, help="(default: %(default)s)")
@@ -36,6 +37,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     up.add_argument("--no-kafka", action="store_true", help="for those who have a cluster")
     web.add_argument("--workers", type=int, default=2, help="processes (default: %(default)s)")
     worker.add_argument("--queues", default="apply,background", help="(default: %(default)s)")
+    worker.add_argument("--with-beat", action="store_true", help="run the scheduler in this process too")
     return parser, list(commands.choices)
 
 
@@ -76,12 +78,23 @@ def _run(data: str | None, options: argparse.Namespace, extra: list[str]) -> Non
         from portal.local.stack import run_stack
 
         run_stack(options)
-    elif options.command == "web":
+        return
+    if options.command == "relay":
+        import django
+
+        django.setup()
+    if options.command == "web":
         from portal.web import serve
 
         serve(options.host, options.port, options.workers)
+    elif options.command == "relay":
+        from topics.relays.running.process import main as run_relays
+
+        run_relays()
     else:
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would load the admin and the API into every worker
         from portal.celery import run_beat, run_worker
 
-        run_worker(options.queues, extra) if options.command == "worker" else run_beat(extra)
+        run_worker(options.queues, extra, with_beat=options.with_beat) if options.command == "worker" else run_beat(
+            extra
+        )

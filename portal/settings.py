@@ -37,12 +37,14 @@ if SESSION_COOKIE_SECURE:
 # Browsers share cookies between ports, so each instance names its own.
 SESSION_COOKIE_NAME = f"topicmarket_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:6]}"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
 FILE_UPLOAD_HANDLERS = ["workspaces.base.uploads.CappedUploads"]
 
 INSTALLED_APPS = [
     "portal",
     "portal.joining",
     "market",
+    "topics.relays",
     "topics.reassignment",
     "topics.progress",
     "topics.query",

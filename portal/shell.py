@@ -28,6 +28,8 @@ _ADMIN_PAGES = (
     ("topics.Credential", "vpn_key", _("Credentials")),
     ("topics.ApplicationPrefix", "deployed_code", _("Application prefixes")),
     ("topics.Adoption", "move_to_inbox", _("Moving in")),
+    ("relays.Relay", "alt_route", _("All relays")),
+    ("relays.AllowedHost", "public", _("Push hosts")),
     ("approvals.Request", "assignment", _("All requests")),
     ("workspaces.Organization", "apartment", _("Organizations")),
     ("workspaces.Workspace", "workspaces", _("Workspaces")),
@@ -98,6 +100,8 @@ class Navigation:
         links = [
             Link(_("Topics"), "stream", reverse("topics", args=slug)),
             develops and Link(_("Connection"), "key", reverse("connection", args=slug)),
+            Link(_("Relays"), "alt_route", reverse("relays", args=slug)),
+            Link(_("Lineage"), "account_tree", reverse("lineage", args=slug)),
             Link(_("Alerts"), "notifications_active", reverse("alerts", args=slug)),
             Link(_("Applications"), "deployed_code", reverse("applications", args=slug)),
             Link(_("Why am I denied?"), "troubleshoot", reverse("why-denied", args=slug)),
@@ -125,11 +129,14 @@ class Navigation:
         path = self.request.path
         if self.workspace and (path.startswith(("/topics/", "/grants/")) or path.endswith("/new-topic/")):
             path = self.in_workspace[0].url
+        elif self.workspace and (path.startswith(("/relays/", "/dead-letters/")) or path.endswith(_RELAY_FORMS)):
+            path = reverse("relays", args=[self.workspace.slug])
         urls = [link.url for link in (*self.main, *self.in_workspace, *self.administration)]
         leading = [url for url in urls if url == path or (url != "/" and path.startswith(url.partition("?")[0]))]
         return max(leading, key=len, default=None)
 
 
+_RELAY_FORMS = ("/new-forward/", "/new-push/", "/ask-host/", "/import-agent/", "/thrift/")
 _DECIDING = (Right.MANAGE_ORGANIZATION, Right.MANAGE_SOURCE, Right.OWN)
 
 

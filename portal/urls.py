@@ -5,6 +5,7 @@ from django.urls import include, path
 
 from portal import views
 from portal.joining.forms import JoinForm, NewWorkspaceForm
+from portal.lineage import views as lineage
 from portal.metrics import MetricsView
 from portal.preferences import PreferencesForm
 from workspaces.base.pages import form_path
@@ -21,12 +22,15 @@ urlpatterns = [
     form_path("preferences/", "preferences", PreferencesForm),
     form_path("join/", "join", JoinForm),
     form_path("new-workspace/", "ask-for-workspace", NewWorkspaceForm),
+    path("topics/<int:pk>/lineage/", lineage.topic_lineage, name="topic-lineage"),
+    path("workspaces/<slug:slug>/lineage/", lineage.workspace_lineage, name="lineage"),
     path("api/v1/", include("portal.api")),
     path("admin/", admin.site.urls),
     *(
         path("", include(f"{app}.urls"))
         for app in (
             "market",
+            "topics.relays",
             "topics.reassignment",
             "topics.progress",
             "topics.query",

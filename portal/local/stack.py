@@ -53,8 +53,8 @@ def _start(supervisor: Supervisor, data: Path, options: argparse.Namespace) -> N
     supervisor.start("The apply worker", [*_COMMAND, "worker", "--queues", "apply"])
     web = supervisor.start("The web server", [*_COMMAND, "web", *address, "--workers", "1"])
     _await_web(web, host, options.port)
-    supervisor.start("The background worker", [*_COMMAND, "worker", "--queues", "background"])
-    supervisor.start("The scheduler", [*_COMMAND, "beat"])
+    supervisor.start("The background worker", [*_COMMAND, "worker", "--queues", "background", "--with-beat"])
+    supervisor.start("The relay process", [*_COMMAND, "relay"])
     if demo:
         supervisor.start("The demo traffic", [*_COMMAND, "demo_traffic"])
     if kafka:

@@ -15,12 +15,14 @@ from confluent_kafka import (
     TopicPartition,
     admin,
 )
+from kafka.protocol.consumer import LeaveGroupRequest
 
 from portal.local.bootstrap import await_brokers
 from portal.local.kafka import USERNAME, EmbeddedKafka
 from portal.local.supervisor import Child
 from tests.support.waiting import eventually, lane
 from topics.kafka import quotas
+from topics.kafka.groups import read_groups
 from topics.kafka.wire import Wire
 
 KAFKA_3_9 = Path(__file__).with_name("kafka-3.9.sha256")
@@ -201,6 +203,14 @@ class Broker:
 
     def truncate(self, topic, offset):
         _finish(self.admin.delete_records([TopicPartition(topic, 0, offset)]))
+
+    def evict_members(self):
+        """Static members stay in their groups until their sessions end."""
+        with Wire(self.kafka.login()) as wire:
+            for group in read_groups(wire)[0]:
+                members = [(each.id, each.id.rsplit("-", 5)[0]) for each in group.members]
+                if members:
+                    wire.ask_node(group.coordinator, LeaveGroupRequest, version=3, group_id=group.name, members=members)
 
     def wipe(self):
         if topics := self.topics():

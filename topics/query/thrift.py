@@ -18,6 +18,7 @@ Structs = dict[str, dict[str, list[Any]]]
 MAX_DEPTH = 64
 _PLAIN = ["plain"]
 _SAFE_INTEGER = 2**53
+_LONGEST_NUMBER = 100  # bytes; an endless one would take quadratic time
 _CLASS = re.compile(rb"[A-Za-z_][\w.$]{0,500}\x00")
 
 
@@ -44,13 +45,18 @@ def decode_event(structs: Structs, data: bytes) -> tuple[str, str] | None:
 class _Reader:
     def __init__(self, structs: Structs, data: bytes) -> None:
         self.structs, self.stream, self.size = structs, io.BytesIO(data), len(data)
+        self.continued = 0  # bytes in a row that say that a number goes on
         self.protocol = TCompactProtocol(self, decode_response=False)
 
     def read(self, size: int) -> bytes:
         """For the protocol."""
         if not 0 <= size <= self.size - self.stream.tell():
             raise EOFError
-        return self.stream.read(size)
+        data = self.stream.read(size)
+        self.continued = self.continued + 1 if size == 1 and data[0] > 127 else 0
+        if self.continued > _LONGEST_NUMBER:
+            raise ValueError
+        return data
 
     def value(self, wire_type: int, kind: list[Any], depth: int) -> Any:
         protocol = self.protocol
@@ -71,7 +77,9 @@ class _Reader:
         return self._scalar(wire_type, kind)
 
     def _scalar(self, wire_type: int, kind: list[Any]) -> Any:
-        if wire_type == TType.STRING:
+        if wire_type == TType.BYTE:
+            self.continued = 0
+        if wire_type in (TType.STRING, TType.BINARY):
             data = self.read(self.protocol._read_size())
             return base64.b64encode(data).decode() if kind[0] == "binary" else data.decode(errors="replace")
         value = self.protocol._read_val(wire_type)

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from workspaces.base.fields import MomentField
-from workspaces.base.uploads import Upload
+from workspaces.base.uploads import MAX_FILE_BYTES, Upload
 from workspaces.models import User
 from workspaces.models.base import MAX_COMMENT, MAX_DESCRIPTION
 from workspaces.text import folded, split_list
@@ -58,10 +58,12 @@ class TextList(serializers.ListField):
 
 @extend_schema_field(OpenApiTypes.BINARY)
 class File(serializers.Field[Any, Any, Any, Any]):
+    most = MAX_FILE_BYTES
+
     def to_internal_value(self, data: Any) -> Upload:
         if not isinstance(data, UploadedFile):
             raise serializers.ValidationError(_("Send the file as multipart/form-data."))
-        return Upload.of(data)
+        return Upload.of(data, self.most)
 
 
 class FileInput(Input):
@@ -74,10 +76,9 @@ def texts(*, most: int = 100, **kwargs: Any) -> serializers.ListField:
     return serializers.ListField(child=child, max_length=most, **{"required": False, **kwargs})
 
 
-def id_list() -> serializers.ListField:
-    return serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**62), min_length=1, max_length=500
-    )
+def id_list(**kwargs: Any) -> serializers.ListField:
+    child = serializers.IntegerField(min_value=1, max_value=2**62)
+    return serializers.ListField(child=child, min_length=1, max_length=500, **kwargs)
 
 
 class Moment(serializers.DateTimeField):

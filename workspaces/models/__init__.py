@@ -1,6 +1,7 @@
 from workspaces.models.audit import AuditEntry, AuditScope
 from workspaces.models.base import Member, Named, Scoped, ScopedQuerySet
 from workspaces.models.organization import Organization, OrganizationMember
+from workspaces.models.pulse import Pulse
 from workspaces.models.user import Token, User
 from workspaces.models.workspace import ReservedName, Workspace, WorkspaceMember
 
@@ -11,6 +12,7 @@ __all__ = [
     "Named",
     "Organization",
     "OrganizationMember",
+    "Pulse",
     "ReservedName",
     "Scoped",
     "ScopedQuerySet",

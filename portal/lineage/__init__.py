@@ -1,0 +1,1 @@
+"""Who produces and who consumes, as far as the viewer may see."""

@@ -1,0 +1,279 @@
+"""The clients of a relay: a group consumer, and a transactional producer. Each is used from one thread only."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, Protocol
+
+import confluent_kafka as client
+
+from topics.kafka.errors import KafkaError, Problem, UnavailableError
+from topics.kafka.values import Login
+
+LARGEST = 200 * 1024 * 1024
+_SECONDS = 15
+_Code: Any = client.KafkaError
+_NOT_ALLOWED = {
+    _Code.TOPIC_AUTHORIZATION_FAILED,
+    _Code.GROUP_AUTHORIZATION_FAILED,
+    _Code.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+    _Code.CLUSTER_AUTHORIZATION_FAILED,
+}
+_ABOUT_A_RECORD = {
+    _Code.MSG_SIZE_TOO_LARGE,
+    _Code.RECORD_LIST_TOO_LARGE,
+    _Code.INVALID_RECORD,
+    _Code.INVALID_TIMESTAMP,
+    _Code.INVALID_MSG,
+}
+_QUIET = logging.getLogger("kafka.librdkafka")
+
+
+class Message(Protocol):
+    def partition(self) -> int: ...
+    def offset(self) -> int: ...
+    def timestamp(self) -> tuple[int, int]: ...
+    def key(self) -> bytes | None: ...
+    def value(self) -> bytes | None: ...
+    def headers(self) -> list[tuple[str, bytes | None]] | None: ...
+
+
+class Standing(NamedTuple):
+    committed: int | None
+    note: str  # what was committed along with it
+    oldest: int
+
+
+class RecordsRefusedError(Exception):
+    """A destination refused some record of a transaction, which is now aborted."""
+
+    def __init__(self, reasons: Mapping[str, str]) -> None:
+        self.reasons = dict(reasons)  # by topic
+
+
+def _error(found: Any) -> KafkaError:
+    if found.code() in _NOT_ALLOWED:
+        return KafkaError(Problem.NOT_ALLOWED, found.name())
+    return UnavailableError(Problem.BAD_LOGIN if found.code() == _Code._AUTHENTICATION else Problem.BUSY, found.name())
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except client.KafkaException as error:
+        raise _error(error.args[0]) from None
+
+
+def _settings(login: Login) -> dict[str, Any]:
+    return {
+        "bootstrap.servers": ",".join(login.addresses),
+        "security.protocol": "SASL_SSL" if login.tls else "SASL_PLAINTEXT",
+        "sasl.mechanism": login.mechanism,
+        "sasl.username": login.username,
+        "sasl.password": login.password,
+        "client.id": "topicmarket-relay",
+        "enable.metrics.push": False,
+        "reconnect.backoff.max.ms": 2000,
+        "topic.metadata.refresh.interval.ms": 30_000,
+        "logger": _QUIET,
+        **({"ssl.ca.pem": login.ca_certificate} if login.ca_certificate else {}),
+    }
+
+
+class Source:
+    """Committed records of one topic. `positions` moves only by `passed`, and offsets only by a commit."""
+
+    def __init__(
+        self,
+        login: Login,
+        topic: str,
+        group: str,
+        instance: str,
+        *,
+        on_assign: Callable[[dict[int, Standing]], dict[int, int]],
+        on_revoke: Callable[[], None],
+        on_trouble: Callable[[KafkaError], None],
+    ) -> None:
+        self.topic, self.cluster_id, self._on_assign, self._on_revoke = topic, login.cluster_id, on_assign, on_revoke
+        self.positions: dict[int, int] = {}
+        self.committed: dict[int, int] = {}
+        self._paused = self._closing = self._was_revoked = False
+
+        def report(error: Any) -> None:
+            if error.code() == _Code._AUTHENTICATION:
+                on_trouble(_error(error))
+            elif error.code() == _Code._ALL_BROKERS_DOWN:
+                on_trouble(UnavailableError(Problem.NO_CONNECTION, ", ".join(login.addresses)))
+
+        own = {
+            "group.id": group,
+            "group.instance.id": instance,  # so a process that restarts has its partitions back at once
+            "session.timeout.ms": 10_000,
+            "enable.auto.commit": False,
+            "enable.auto.offset.store": False,
+            "auto.offset.reset": "error",
+            "isolation.level": "read_committed",
+            "fetch.queue.backoff.ms": 5,
+            "fetch.max.bytes": 4 * 1024 * 1024,
+            "queued.max.messages.kbytes": 8 * 1024,
+            "receive.message.max.bytes": LARGEST,
+            "error_cb": report,
+        }
+        self.consumer: Any = client.Consumer(_settings(login) | own)
+        self.consumer.subscribe([topic], on_assign=self._assigned, on_revoke=self._revoked)
+
+    def _assigned(self, consumer: Any, places: list[Any]) -> None:
+        if self._closing:
+            return
+        if self.cluster_id and (found := consumer.list_topics(self.topic, _SECONDS).cluster_id) != self.cluster_id:
+            raise UnavailableError(Problem.WRONG_CLUSTER, found)
+        standings = {}
+        for each in consumer.committed(places, _SECONDS) if places else ():
+            if each.error:
+                raise _error(each.error)
+            oldest, _end = consumer.get_watermark_offsets(each, _SECONDS)
+            standings[each.partition] = Standing(each.offset if each.offset >= 0 else None, each.metadata or "", oldest)
+        self.committed = {number: each.committed for number, each in standings.items() if each.committed is not None}
+        self.positions = self._on_assign(standings)
+        consumer.assign(self.places(self.positions))
+
+    def _revoked(self, consumer: Any, places: list[Any]) -> None:
+        if not self._closing:
+            self._on_revoke()
+            self.pause(False)
+            self.positions, self.committed, self._was_revoked = {}, {}, True
+
+    def take(self, most: int, seconds: float) -> list[Message]:
+        """What is at hand. It waits only for the first."""
+        with _translated():
+            self._was_revoked = False
+            batch = self.consumer.consume(most, 0)
+            if self._was_revoked and batch:  # inside that call, so the batch may be of the partitions that it had
+                if self.positions:
+                    raise UnavailableError(Problem.BUSY, "the group was rebalanced")
+                return []
+            if not batch and (first := self.consumer.poll(seconds)) is not None:
+                batch = [first]
+            if error := next(filter(None, map(client.Message.error, batch)), None):
+                raise _error(error)
+            if not batch and self.positions:  # on past transaction markers
+                for each in self.consumer.position(self.places(self.positions)):
+                    self.positions[each.partition] = max(self.positions[each.partition], each.offset)
+            return list(batch)
+
+    def passed(self, batch: Sequence[Any]) -> None:
+        for number, last in dict(zip(map(client.Message.partition, batch), batch, strict=True)).items():
+            self.positions[number] = last.offset() + 1  # type: ignore[index]
+
+    def pause(self, paused: bool) -> None:
+        if paused != self._paused:
+            (self.consumer.pause if paused else self.consumer.resume)(self.places(self.positions))
+            self._paused = paused
+
+    def places(self, offsets: Mapping[int, int], note: str = "") -> list[Any]:
+        return [client.TopicPartition(self.topic, number, offset, note) for number, offset in offsets.items()]
+
+    def news(self, offsets: Mapping[int, int]) -> dict[int, int]:
+        return {number: offset for number, offset in offsets.items() if offset != self.committed.get(number)}
+
+    def commit(self, offsets: Mapping[int, int]) -> None:
+        if news := self.news(offsets):
+            with _translated():
+                for each in self.consumer.commit(offsets=self.places(news), asynchronous=False):
+                    if each.error:
+                        raise _error(each.error)
+            self.committed |= news
+
+    def close(self) -> None:
+        self._closing = True
+        with suppress(client.KafkaException):
+            self.consumer.close()
+
+
+class Sink:
+    """Writes records and their source's offsets in one transaction. Starting it fences its predecessor."""
+
+    def __init__(self, login: Login, transactional_id: str, batch_bytes: int) -> None:
+        self._failures: dict[str, Any] = {}
+        failures = self._failures  # no cycle through `self`, so the producer ends as soon as it is dropped
+
+        def delivered(error: Any, message: Any) -> None:
+            if error.code() in _ABOUT_A_RECORD | _NOT_ALLOWED:
+                failures[message.topic()] = error
+
+        own = {
+            "transactional.id": transactional_id,
+            "transaction.timeout.ms": 30_000,
+            "partitioner": "murmur2_random",  # as Java's producer
+            "compression.type": "lz4",
+            "linger.ms": 20,
+            "batch.size": batch_bytes,
+            "message.max.bytes": LARGEST,
+            "queue.buffering.max.messages": 0,
+            "retry.backoff.ms": 20,
+            "delivery.report.only.error": True,
+            "on_delivery": delivered,
+        }
+        self._settings = _settings(login) | own
+        self._connect()
+
+    def _connect(self) -> None:
+        self._producer: Any = client.Producer(dict(self._settings))
+        self._failures.clear()
+        self._open = False
+        with _translated():
+            self._producer.init_transactions(_SECONDS)
+
+    def _begin(self) -> None:
+        if not self._open:
+            self._producer.begin_transaction()
+            self._open = True
+
+    def send(self, sends: Sequence[tuple[Message, Sequence[str]]]) -> None:
+        """A refusal shows only at the commit."""
+        produce = self._producer.produce
+        try:
+            self._begin()
+            for message, topics in sends:
+                for topic in topics:
+                    produce(
+                        topic,
+                        message.value(),
+                        message.key(),
+                        headers=message.headers(),
+                        timestamp=message.timestamp()[1],
+                    )
+        except client.KafkaException as error:
+            self._producer.poll(0)
+            if not self._failures:
+                raise _error(error.args[0]) from None
+
+    def commit(self, source: Source, offsets: Mapping[int, int], note: str = "") -> None:
+        try:
+            self._begin()
+            self._producer.flush(_SECONDS)
+            if not self._failures:
+                member = source.consumer.consumer_group_metadata()
+                self._producer.send_offsets_to_transaction(source.places(offsets, note), member, _SECONDS)
+                self._producer.commit_transaction(_SECONDS)
+                self._open = False
+                source.committed |= offsets
+                return
+        except client.KafkaException as error:
+            if not self._failures:
+                raise _error(error.args[0]) from None
+        failures = dict(self._failures)
+        for failure in failures.values():
+            if failure.code() in _NOT_ALLOWED:
+                raise _error(failure)
+        self.close()
+        self._connect()  # a refused batch leaves a gap in the sequence numbers, which ends a producer
+        raise RecordsRefusedError({topic: failure.name() for topic, failure in failures.items()})
+
+    def close(self) -> None:
+        """An open transaction would hold up the destinations' readers until it timed out."""
+        with suppress(client.KafkaException):
+            if self._open:
+                self._producer.abort_transaction(3)
+            self._producer.purge()

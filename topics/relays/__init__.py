@@ -1,0 +1,1 @@
+"""Relays: forwarding records to other topics by rule, and pushing them to HTTP."""

@@ -1,0 +1,156 @@
+"""Forwarding exactly once: records and the source's offsets are committed in one transaction."""
+
+import math
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from topics.kafka.relaying import LARGEST, Message, RecordsRefusedError, Sink
+from topics.models import Topic
+from topics.relays.routing import Targets, Unreadable
+from topics.relays.running.session import Job, Kept, Session, headers_of
+
+_TRANSACTION_SECONDS, _TRANSACTION_BYTES = 0.4, 32 * 1024 * 1024
+_FRAMING = 100  # bytes around a record in a batch of its own
+Send = tuple[Message, Targets]
+
+
+def _limit(topic: Topic) -> int:
+    return int(topic.config.get("max.message.bytes", LARGEST))
+
+
+class Forwarding(Session):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.topics = {topic.name: topic for topic in self.relay.destinations()}
+        self.largest = self.relay.max_bytes or _limit(self.relay.source)
+        self.fits_all = min(self.largest, *(_limit(topic) - _FRAMING for topic in self.topics.values()))
+        self.needs_keys = any(topic.compacted for topic in self.topics.values())
+        self.sends: list[Send] = []  # of the open transaction, in case a destination refuses one of them
+        self.size, self.due = 0, math.inf
+
+    def run(self) -> None:
+        batch_bytes = min(256 * 1024, *(_limit(topic) for topic in self.topics.values()))
+        self.sink = Sink(self.job.login, f"{self.relay.workspace.prefix}relay.{self.job.instance}", max(batch_bytes, 1))
+        try:
+            super().run()
+        finally:
+            self.sink.close()
+            del self.sink
+
+    def take(self, most: int) -> list[Message]:
+        return self.source.take(most, min(max(self.due - time.monotonic(), 0), 1))
+
+    def dispatch(self, matched: list[tuple[Message, Targets | Unreadable]]) -> int:
+        sends: list[Any] = []
+        taken, fits_all, needs_keys = 0, self.fits_all, self.needs_keys
+        for pair in matched:
+            message, verdict = pair
+            key, headers = message.key(), headers_of(message)
+            size = len(message.value() or b"") + len(key or b"")
+            if (
+                headers
+                or headers is None
+                or size > fits_all
+                or type(verdict) is not tuple
+                or (needs_keys and key is None)
+            ):
+                size += sum(len(name) + len(data or b"") for name, data in headers or ())
+                targets, reason = self._sift(message, verdict, size)
+                if reason and len(self.letters) >= self.room:
+                    break
+                self.letters += [self.letter(message, reason, targets)] if reason else []
+                pair = message, targets
+            sends.append(pair)
+            self.size += size + 200
+            taken += 1
+        self.sink.send(sends)
+        self.sends += sends
+        return taken
+
+    def _sift(self, message: Message, verdict: Targets | Unreadable, size: int) -> tuple[Targets, str]:
+        """The targets that can take it, and why the others can't."""
+        reason, wanted = verdict if isinstance(verdict, Unreadable) else ("", verdict)
+        if headers_of(message) is None:
+            return (), _("A header's name is not UTF-8. A retry sends the record without its headers.")
+        if size > self.largest:
+            return (), _("It has %(size)d bytes, and the relay takes %(limit)d.") % {
+                "size": size,
+                "limit": self.largest,
+            }
+        able = []
+        for name in wanted:
+            if size + _FRAMING > _limit(self.topics[name]):
+                reason = _("It has %(size)d bytes, which is too large for %(topic)s.") % {"size": size, "topic": name}
+            elif self.topics[name].compacted and message.key() is None:
+                reason = _("It has no key, and %s is compacted.") % name
+            else:
+                able.append(name)
+        return tuple(able), reason
+
+    def tend(self) -> None:
+        now = time.monotonic()
+        if self.due == math.inf and self.source.positions != self.source.committed:
+            self.due = now + _TRANSACTION_SECONDS
+        if now >= self.due or self.size > _TRANSACTION_BYTES:
+            self.finish()
+
+    def finish(self) -> None:
+        self.store_letters()
+        if offsets := self.source.news(self.source.positions):
+            self._commit(self.sends, offsets)
+            self.count(offsets)
+        self.sends, self.size, self.due = [], 0, math.inf
+
+    def _commit(self, sends: list[Send], offsets: Mapping[int, int]) -> None:
+        """Kafka refuses a whole batch for one record, so the record is found by halving."""
+        try:
+            self.sink.commit(self.source, offsets)
+            self.counts["delivered"] += sum(len(targets) for _message, targets in sends)
+            return
+        except RecordsRefusedError as error:
+            refused = error.reasons
+        if len(sends) > 1:
+            half = len(sends) // 2
+            reached = {message.partition(): message.offset() + 1 for message, _targets in sends[:half]}
+            parts = [(sends[:half], reached), (sends[half:], dict(offsets))]
+        else:
+            ((message, targets),) = sends
+            others = tuple(target for target in targets if target not in refused)
+            self.letters.append(self.letter(message, _refusal(refused), others))
+            self.store_letters()
+            parts = [([(message, others)], dict(offsets))]
+        for part, reached in parts:
+            self.sink.send(part)
+            self._commit(part, reached)
+
+    def retry(self, letters: list[Kept]) -> None:
+        self.finish()
+        sends: list[tuple[Kept, Targets]] = []
+        for kept in letters:
+            targets, reason = self._sift(kept, self.verdict_on(kept), kept.letter.size)
+            self.letters.append(self.letter(kept, reason)) if reason else sends.append((kept, targets))
+        if sends and not self._resend(sends) and len(sends) > 1:
+            for each in sends:
+                self._resend([each])
+        self.store_letters()
+
+    def _resend(self, sends: list[tuple[Kept, Targets]]) -> bool:
+        """The commit names the letters. Whoever takes over after a crash thus knows that they are delivered."""
+        ids = [kept.letter.pk for kept, _targets in sends]
+        offsets = {kept.partition(): self.source.positions[kept.partition()] for kept, _targets in sends}
+        self.sink.send(sends)
+        try:
+            self.sink.commit(self.source, offsets, f"{self.relay.token}:{' '.join(map(str, ids))}")
+        except RecordsRefusedError as error:
+            self.letters += [self.letter(sends[0][0], _refusal(error.reasons))] if len(sends) == 1 else []
+            return False
+        self.store_letters(ids)
+        self.job.tally.add({}, delivered=sum(len(targets) for _kept, targets in sends))
+        return True
+
+
+def _refusal(reasons: Mapping[str, str]) -> str:
+    return _("Kafka refused it: %s.") % ", ".join(f"{topic} ({reason})" for topic, reason in reasons.items())
