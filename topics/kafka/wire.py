@@ -48,7 +48,7 @@ _READS = (
     "ConsumerGroupDescribe",
 )
 
-_timed_out: dict[str, float] = {}  # when each address last did, so that no wire of this process tries it first
+_timed_out: dict[str, float] = {}  # when each silent address last did, so that no wire tries it first
 _bare_metadata = partial(MetadataRequest, topics=[], allow_auto_topic_creation=False)
 
 
@@ -239,6 +239,8 @@ class Wire:
                 _timed_out[address] = time.monotonic()
             if isinstance(outcomes[address], UnavailableError):
                 self._drop(address)
+            else:
+                _timed_out.pop(address, None)
         return outcomes
 
     async def _send(self, address: str, request: Any) -> Any:

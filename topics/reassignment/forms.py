@@ -41,7 +41,7 @@ class GenerateForm(OperationForm[Target]):
         help_text=_("IDs. Empty: all that are running."),
     )
     without = BrokersField(
-        label=_("Empty brokers"), required=False, max_length=2000, help_text=_("IDs of those that keep nothing.")
+        label=_("Brokers to empty"), required=False, max_length=2000, help_text=_("IDs of those that keep nothing.")
     )
     replicas = WholeField(
         label=_("Replica count"), required=False, min_value=1, max_value=999, help_text=_("Empty: as it is.")
@@ -71,7 +71,7 @@ class _Moving(OperationForm[Any]):
         services.require_changes(draft)
         changes = draft.changes
         facts = {"partitions": len(changes), "copies": draft.copies, "rate": rate_text(self.cleaned_data["throttle"])}
-        lines = [_("Partitions that change: %(partitions)d. Replicas to copy: %(copies)d. %(rate)s.") % facts]
+        lines = [_("Partitions that change: %(partitions)d. Replicas to copy: %(copies)d. Throttle: %(rate)s.") % facts]
         lines += draft.warnings + [f"{label(s.place)}: {s.before} → {s.after}" for s in changes[:_MOST_LINES]]
         return lines + [_("And %d more.") % (len(changes) - _MOST_LINES)] * (len(changes) > _MOST_LINES)
 

@@ -40,7 +40,7 @@ class Reassign(Kind[Reassignment]):
             (_("Partitions"), subject.partitions),
             (_("To copy"), size),
             (_("Throttle"), rate_text(subject.throttle)),
-            (_("Replicas"), "\n".join(lines) + "\n…" * (subject.partitions > _MOST_SHOWN)),
+            (_("Replicas"), ";\n".join(lines) + ";\n…" * (subject.partitions > _MOST_SHOWN)),
         ]
 
     def effect(self, subject: Reassignment) -> StrOrPromise:

@@ -156,5 +156,5 @@ class Reassignment(Scoped):
 class Throttles(models.Model):
     """The settings that the portal has changed on a cluster, each with its earlier value. No row means none."""
 
-    cluster = models.OneToOneField(Cluster, models.CASCADE, primary_key=True, related_name="+")
+    cluster = models.OneToOneField(Cluster, models.PROTECT, primary_key=True, related_name="+")
     ledger = models.JSONField()

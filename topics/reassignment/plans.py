@@ -23,6 +23,7 @@ _QUOTES = str.maketrans("“”„", '"""')
 _TOOL_OUTPUT = re.compile(
     r"Current partition replica assignment(.*)Proposed partition reassignment configuration(.*)", re.DOTALL
 )
+_FENCE = re.compile(r"\A```\w*|```\Z")
 _UNITS = ("", "k", "m", "g")
 
 
@@ -95,7 +96,7 @@ def _loads(text: str, field: str) -> Any:
     if len(text) > MAX_TEXT:
         raise invalid(field, _("A plan has at most %d characters.") % MAX_TEXT)
     try:
-        return json.loads(tidy(text).translate(_QUOTES), object_pairs_hook=without_repeats)
+        return json.loads(_FENCE.sub("", tidy(text)).translate(_QUOTES), object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         where = {"line": error.lineno, "column": error.colno, "why": error.msg}
         raise invalid(field, _("This is not JSON. Line %(line)d, column %(column)d: %(why)s.") % where) from None
@@ -153,4 +154,4 @@ class RateField(forms.CharField):
 def rate_text(rate: int) -> str:
     """Exact, so that it can be typed back."""
     power = max(power for power in range(len(_UNITS)) if rate % 1024**power == 0)
-    return f"{rate // 1024**power:,} {('B', 'kB', 'MB', 'GB')[power]}/s" if rate else str(_("No throttle"))
+    return f"{rate // 1024**power:,} {('B', 'kB', 'MB', 'GB')[power]}/s" if rate else str(_("none"))

@@ -12,12 +12,13 @@ from django.utils.translation import gettext_lazy as _
 from topics.kafka import offsets
 from topics.kafka.cluster import registered_brokers
 from topics.kafka.fetching import times_at
-from topics.kafka.layout import Layout, Partition, Place, read_disks, read_layout
+from topics.kafka.layout import Disk, Layout, Partition, Place, read_disks, read_layout
 from topics.kafka.wire import Wire
 from topics.models import Cluster, Stop, Topic
 from topics.reassignment.checking import managed, minimums
-from topics.reassignment.models import Target
+from topics.reassignment.models import Reassignment, Target
 from topics.reassignment.stopping import Denials, Traffic, traffic_of
+from topics.reassignment.verifying import surviving
 from topics.services.reading import if_reachable, locate, open_topic, reading
 from workspaces.models import User
 from workspaces.text import folded
@@ -52,7 +53,7 @@ class BrokerRow(NamedTuple):
 class Trouble(models.TextChoices):
     OFFLINE = "offline", _("Offline")
     SHORT = "short", _("Short of replicas")
-    NOT_PREFERRED = "not_preferred", _("Not led by the preferred replica")
+    NOT_PREFERRED = "not_preferred", _("Not on preferred leader")
 
 
 _HAS: dict[str, Callable[[Partition], bool]] = {
@@ -116,11 +117,22 @@ def _cluster_for(actor: User, target: Target) -> Cluster:
     return open_topic(actor, target.pk).cluster if isinstance(target, Topic) else overseen_cluster(actor, target)
 
 
+def _judged(cluster: Cluster, layout: Layout) -> dict[Place, Partition]:
+    """A replica that is still being copied for a move is no shortage, so here it counts as in sync."""
+    found = dict(layout.places())
+    for move in Reassignment.objects.under_way().filter(cluster=cluster):
+        for step in surviving(move, layout):
+            each = found[step.place]
+            arriving = [broker for broker in step.adding if broker in each.replicas]
+            found[step.place] = each._replace(in_sync=list({*each.in_sync, *arriving}))
+    return found
+
+
 def overview(*, actor: User, cluster: Cluster) -> Overview:
     with _glance(overseen_cluster(actor, cluster)) as wire:
         denials, registered, layout = Denials(wire), registered_brokers(wire), read_layout(wire)
         disks = read_disks(wire, layout)
-    found = [each for topic in layout.topics.values() for each in topic.partitions]
+    found = list(_judged(cluster, layout).values())
     held = Counter(broker for each in found for broker in each.replicas)
     led, preferred = Counter(each.leader for each in found), Counter(each.replicas[0] for each in found)
     brokers = []
@@ -155,13 +167,15 @@ def partitions(
         layout = locate(wire, target) if isinstance(target, Topic) else read_layout(wire)
         matching = [
             place
-            for place, each in layout.places()
+            for place, each in _judged(cluster, layout).items()
             if term in place[0].lower()
             and (broker is None or broker in each.replicas)
             and (not only or _HAS[only](each))
         ]
-        rows = _rows(wire, cluster, layout, list(choose(sorted(matching, key=_own_last))), denials)
-    down = any(node not in layout.brokers for _place, each in layout.places() for node in each.replicas)
+        places = list(choose(sorted(matching, key=_own_last)))
+        disks = read_disks(wire, layout, places)
+        rows = _rows(wire, cluster, layout, places, disks, denials)
+    down = any(node not in disks for _place, each in layout.places() for node in each.replicas)
     partial = down or any(None in (row.end, row.size) for row in rows)
     return Partitions(rows, partial, traffic_of(target, denials) if isinstance(target, Topic) else [])
 
@@ -170,12 +184,13 @@ def _own_last(place: Place) -> bool:
     return place[0].startswith("__")
 
 
-def _rows(wire: Wire, cluster: Cluster, layout: Layout, places: list[Place], denials: Denials) -> list[PartitionRow]:
+def _rows(
+    wire: Wire, cluster: Cluster, layout: Layout, places: list[Place], disks: Mapping[int, Disk], denials: Denials
+) -> list[PartitionRow]:
     if not places:
         return []
     names = {name for name, _number in places}
     least, ids = minimums(wire, names), {topic.name: topic.pk for topic in managed(cluster, layout, names)}
-    disks = read_disks(wire, layout, places)
     starts, ends = (offsets.look_up(wire, layout, places, edge) for edge in (offsets.EARLIEST, offsets.LATEST))
     first, last = _times(wire, layout, starts, ends)
     rows = []
@@ -183,8 +198,9 @@ def _rows(wire: Wire, cluster: Cluster, layout: Layout, places: list[Place], den
         name, each = place[0], layout.topics[place[0]].partitions[place[1]]
         size = disks[each.leader].sizes.get(place) if each.leader is not None and each.leader in disks else None
         writes = _writes(each, least.get(name, 1), stopped=denials.cover(name, Stop.What.WRITES))
+        in_sync = [broker for broker in each.replicas if broker in each.in_sync]
         log = starts.get(place), ends.get(place), size, first.get(place), last.get(place)
-        rows.append(PartitionRow(name, ids.get(name), place[1], each.leader, each.replicas, each.in_sync, *log, writes))
+        rows.append(PartitionRow(name, ids.get(name), place[1], each.leader, each.replicas, in_sync, *log, writes))
     return rows
 
 

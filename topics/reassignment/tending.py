@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from approvals.notifications import Event, notify, team_of
 from topics.kafka import moves as kafka_moves
-from topics.kafka.errors import KafkaError, UnavailableError
+from topics.kafka.errors import KafkaError, Problem, UnavailableError
 from topics.kafka.pool import borrow
 from topics.kafka.wire import Wire
 from topics.models import Cluster
@@ -47,7 +47,7 @@ def tend(cluster_id: int) -> None:
                 _round(wire, cluster)
         except KafkaError as error:
             with exclusive():
-                cluster.reassignments.under_way().update(problem=explain(error))
+                cluster.reassignments.under_way().update(problem=_hindrance(error))
 
 
 def _round(wire: Wire, cluster: Cluster) -> None:
@@ -80,6 +80,13 @@ def _throttle(wire: Wire, cluster: Cluster, moves: list[Reassignment], sight: Si
     except KafkaError as error:
         return error
     return None
+
+
+def _hindrance(error: KafkaError) -> str:
+    """With no address in it, since a topic's owners read it too."""
+    if isinstance(error, UnavailableError) and error.problem != Problem.READ_ONLY:
+        return _("Kafka is not answering. This goes on by itself when it does.")
+    return explain(error)
 
 
 def _note(move: Reassignment, **facts: object) -> None:
@@ -167,7 +174,7 @@ def _follow(wire: Wire, move: Reassignment, sight: Sight, fault: KafkaError | No
         _measure(wire, move, sight, findings)
     if move.state == State.CANCELLING:
         return _cancelled(move, findings)
-    _note(move, problem=explain(fault) if fault else _obstacle(move, sight, findings))
+    _note(move, problem=_hindrance(fault) if fault else _obstacle(move, sight, findings))
     if not move.submitted or any(each.standing == Standing.MOVING for each in findings):
         _note(move, doubted_at=None)
         return None

@@ -123,6 +123,9 @@ def test_a_sweep_an_edit_or_more_partitions_during_a_move_disturb_nothing(world,
     in_force = throttles(trio)
     assert (in_force[NAME, "leader.replicas"], in_force[NAME, "follower.replicas"]) == ("0:1,0:2", "0:3")
 
+    eventually(lambda: len(world.admin.all(f"topics/{topic}/partitions/")[0]["replicas"]) == 3)
+    assert world.admin.all("clusters/local/partitions/?only=short&search=orders") == []
+
     world.sweep()
     world.owner.patch(f"topics/{topic}/config/", {"flush.ms": 5})
     world.owner.patch(f"topics/{topic}/config/", {"min.insync.replicas": 3}, 400)
