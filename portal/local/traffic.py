@@ -16,6 +16,7 @@ from topics.kafka import demo_clients
 from topics.kafka.values import Login
 from topics.models import Credential
 from topics.models.sealing import unseal
+from workspaces.background import send_on_commit
 
 _dice = random.Random()  # noqa: S311
 _AT_ONCE = 60  # records, so that there is something to look at from the start
@@ -63,4 +64,7 @@ def run() -> None:
     threads = [threading.Thread(target=_keep_trying, args=[job], daemon=True) for job in jobs]
     for thread in threads:
         thread.start()
+    for _ in range(2):  # so that rates and lag show before the scheduler's first polls
+        time.sleep(3)
+        send_on_commit("progress.poll_all")
     threads[0].join()

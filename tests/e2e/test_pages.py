@@ -137,3 +137,15 @@ def test_messages_are_searched_paged_opened_exported_and_tailed(sign_in, develop
     expect(records).to_have_count(1)
     page.get_by_role("button", name="Continue").click()
     expect(records).to_contain_text(["<b>first</b>", "second"])
+
+
+def test_the_admin_takes_a_keyboard_too_and_links_only_to_what_one_may_open(sign_in):
+    page = sign_in("curator", viewport={"width": 375, "height": 700})
+    page.goto("/admin/approvals/request/")
+    use(page, "button", "Filters")
+    use(page, "link", "Pending")
+    use(page, "link", "billing.invoices-issued.v1")
+    expect(page.locator("#content")).to_contain_text("retail-dev")
+    expect(page.get_by_role("link", name="retail-dev")).to_have_count(0)
+    use(page, "button", "more_horiz")
+    expect(page.get_by_role("link", name="Reject")).to_be_visible()

@@ -46,7 +46,7 @@ class ResetForm(OperationForm[Progress]):
         if move.old is None or move.old == move.new:
             return line
         effect = _("%d records are skipped.") if move.new > move.old else _("%d records are read again.")
-        return f"{line} {effect % abs(move.new - move.old)}"
+        return f"{line} ({effect % abs(move.new - move.old)})"
 
     def perform(self) -> None:
         services.reset(actor=self.actor, row=self.target, moves=self.moves)

@@ -57,6 +57,14 @@ document.addEventListener("click", (event) => {
   if (event.target.closest("[data-opens-menu]")) setTimeout(() => document.querySelector(".tm-brand a").focus());
 });
 
+// Some of Unfold's controls, such as a list's filters, answer only to a mouse.
+document.addEventListener("alpine:initialized", () => {
+  for (const control of document.querySelectorAll("#main a:not([href])[x-on\\:click]")) {
+    Object.assign(control, { tabIndex: 0, role: "button" });
+    control.addEventListener("keydown", (event) => event.key === "Enter" && control.click());
+  }
+});
+
 // A slow answer shows as busy, and a second click sends nothing.
 document.addEventListener("submit", (event) => {
   const form = event.target;
