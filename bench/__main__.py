@@ -4,7 +4,7 @@ import sys
 
 import django
 
-NAMES = ["approvals", "startup", "large_cluster", "progress", "query", "scale", "clusters"]
+NAMES = ["approvals", "startup", "large_cluster", "progress", "query", "scale", "relays", "clusters", "load"]
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 os.environ["BENCH_DATABASE_URL"] = os.environ.get("DATABASE_URL", "")  # the tests' settings clear the original

@@ -1,7 +1,12 @@
 """A real portal beside a broker with stock settings, and the bare Kafka calls that it is measured against."""
 
 import itertools
+import os
+import re
+import shutil
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -21,6 +26,7 @@ from kafka.admin import (
 )
 
 from tests.support.brokers import Broker
+from tests.support.java import java
 from tests.support.stack import Stack
 
 PASSWORD = "only for the benchmark"
@@ -143,3 +149,26 @@ def site(**environment):
         Stack(Path(folder, "data"), "up", "--no-kafka", **environment) as stack,
     ):
         yield Site(stack, broker)
+
+
+@contextmanager
+def java_peer(portal, name, *arguments, options=()):
+    """Builds and runs a class of this folder. Its first argument is a file with the seller's settings."""
+    if not shutil.which("javac"):
+        sys.exit("This benchmark needs javac, to build its peer.")
+    folder = portal.stack.data
+    (folder / "client.properties").write_text(
+        portal.seller.live("workspaces/seller/connection/")["snippets"]["properties"]
+    )
+    runtime = java(quick_start=False)
+    runtime[-1] += os.pathsep + str(folder)
+    subprocess.run(
+        ["javac", "-proc:none", "-cp", runtime[-1], "-d", folder, Path(__file__).with_name(f"{name}.java")], check=True
+    )
+    command = [*runtime, *options, name, folder / "client.properties", *arguments]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        yield process
+
+
+def megabytes(process, name):
+    return int(re.search(rf"{name}:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1000

@@ -1,19 +1,12 @@
 """Pages and searches on 2,000,000 records through the API, beside a bare, warm Java consumer loop."""
 
-import os
 import random
-import re
-import shutil
 import statistics
-import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
-from bench.common import p95, report, site, timed
-from tests.support.java import java
+from bench.common import java_peer, megabytes, p95, report, site, timed
 
 RECORDS, PARTITIONS, ROUNDS = 2_000_000, 6, 5
 RARE, HITS = "needle-7c1f", 10
@@ -64,17 +57,7 @@ def search(api, topic):
 
 @contextmanager
 def java_loop(portal):
-    folder = portal.stack.data
-    (folder / "client.properties").write_text(
-        portal.seller.live("workspaces/seller/connection/")["snippets"]["properties"]
-    )
-    runtime = java(quick_start=False)
-    runtime[-1] += os.pathsep + str(folder)
-    subprocess.run(
-        ["javac", "-proc:none", "-cp", runtime[-1], "-d", folder, Path(__file__).with_name("Search.java")], check=True
-    )
-    command = [*runtime, "Search", folder / "client.properties", RARE]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    with java_peer(portal, "Search", RARE) as process:
 
         def loop(name):
             print(name, file=process.stdin, flush=True)
@@ -83,13 +66,7 @@ def java_loop(portal):
         yield loop
 
 
-def megabytes(process, name):
-    return int(re.search(rf"{name}:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1000
-
-
 def main():
-    if not shutil.which("javac"):
-        sys.exit("This benchmark needs javac, to build its peer.")
     with site(TOPICMARKET_SWEEP_SECONDS="3600", TOPICMARKET_POLL_SECONDS="3600") as portal:
         api, topics = portal.seller, {}
         for codec in CODECS:

@@ -10,11 +10,13 @@ from rest_framework.routers import SimpleRouter
 
 from approvals import api as approvals
 from market.api import assets, sources, subscriptions
+from portal.accounts.tokens import TokenViewSet
+from portal.health import HealthView
 from portal.joining.api import JoiningView
 from portal.lineage import views as lineage
 from portal.preferences import PreferencesView
 from topics.adoption import api as adoption
-from topics.api import access, clusters, credentials, drift, extras, topics
+from topics.api import access, clusters, credentials, drift, extras, restoring, topics
 from topics.progress import api as progress
 from topics.query import api as query
 from topics.reassignment import api as reassignment
@@ -27,6 +29,7 @@ app_name = "api"
 router = SimpleRouter()
 for prefix, viewset in {
     "users": people.UserViewSet,
+    "tokens": TokenViewSet,
     "organizations": people.OrganizationViewSet,
     "workspaces": people.WorkspaceViewSet,
     "audit": people.AuditViewSet,
@@ -77,6 +80,8 @@ urlpatterns = [
     route("me/preferences", PreferencesView, get="retrieve", patch="partial_update"),
     route("requests/join", JoiningView, post="join"),
     route("requests/new-workspace", JoiningView, post="new_workspace"),
+    route("health", HealthView, get="retrieve"),
+    route("{cluster}/review", restoring.ReviewView, get="retrieve", post="accept"),
     route("overview", sources.OverviewView, get="retrieve"),
     route("drift", drift.DriftView, get="retrieve"),
     route("{workspace}/connection", credentials.WorkspaceConnectionView, get="connection"),

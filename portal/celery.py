@@ -6,10 +6,12 @@ import threading
 from typing import Any
 
 from celery import Celery, beat, signals
+from django.db import close_old_connections, connection
 from django.utils.module_loading import import_string
 
 _SCHEDULER = "portal.scheduler.Scheduler"
 _WITH_TASKS = (
+    "portal.accounts",
     "portal",
     "approvals",
     "topics",
@@ -27,6 +29,12 @@ app.set_default()
 @signals.setup_logging.connect
 def _keep_djangos_logging(**_: Any) -> None:
     """Having a receiver is what stops Celery from setting up its own."""
+
+
+@signals.task_prerun.connect
+def _drop_broken_connections(**_: Any) -> None:
+    if not connection.in_atomic_block:
+        close_old_connections()
 
 
 @signals.worker_ready.connect

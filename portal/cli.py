@@ -4,12 +4,14 @@ import argparse
 import os
 import sys
 
+from django.core.exceptions import ImproperlyConfigured
+
 from portal import environment
 from portal.local import StartError
 
 _ABOUT = """A self-service portal for Apache Kafka.
 
-Any other command is Django's; `topicmarket help` lists them. `topicmarket token USER` prints an API token.
+`topicmarket help` lists the other commands. Among those are token, backup, restore, rotate_key and import_agent.
 Every command takes --data DIR, the folder for the database, the keys and the embedded Kafka (default: ./data)."""
 
 
@@ -28,6 +30,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     worker = commands.add_parser("worker", help="run a Celery worker alone; further options go to Celery")
     commands.add_parser("beat", help="run Celery's scheduler alone")
     commands.add_parser("relay", help="run the relays alone; several such processes share the work")
+    commands.add_parser("keys", help="print a new pair of keys, for production")
     for each in (up, demo, web):
         each.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
         each.add_argument("--port", type=_port, default=8000, help="(default: %(default)s)")
@@ -54,13 +57,13 @@ def main() -> None:
         if extra and options.command not in ("worker", "beat"):
             parser.error(f"unrecognized arguments: {' '.join(extra)}")
         _run(found.data, options, extra)
-    except StartError as error:
+    except (StartError, ImproperlyConfigured) as error:
         sys.exit(str(error))
 
 
-def _enter(data: str | None) -> None:
+def _enter(data: str | None, *, make_keys: bool) -> None:
     try:
-        environment.enter(data)
+        environment.enter(data, make_keys=make_keys)
     except OSError as error:
         raise StartError(f"Can't use {error.filename} for data: {error.strerror}.") from None
 
@@ -68,33 +71,41 @@ def _enter(data: str | None) -> None:
 def _manage(data: str | None, arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line
 
-    _enter(data)
+    _enter(data, make_keys=not os.environ.get("DATABASE_URL"))  # a shared database needs the same keys everywhere
     execute_from_command_line(["topicmarket", *arguments])
 
 
 def _run(data: str | None, options: argparse.Namespace, extra: list[str]) -> None:
-    _enter(data)
+    if options.command == "keys":
+        print(*(f"{name}={key}" for name, key in environment.new_keys().items()), sep="\n")
+        return
+    _enter(data, make_keys=options.command in ("up", "demo"))
     if options.command in ("up", "demo"):
         from portal.local.stack import run_stack
 
         run_stack(options)
-        return
-    if options.command == "relay":
-        import django
-
-        django.setup()
-    if options.command == "web":
+    elif options.command == "web":
         from portal.web import serve
 
         serve(options.host, options.port, options.workers)
-    elif options.command == "relay":
+    else:
+        _run_in_background(options, extra)
+
+
+def _run_in_background(options: argparse.Namespace, extra: list[str]) -> None:
+    import django
+
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would load the admin and the API into every worker
+    django.setup()
+    from portal.celery import run_beat, run_worker
+    from portal.keys import require_right_key
+
+    require_right_key()
+    if options.command == "relay":
         from topics.relays.running.process import main as run_relays
 
         run_relays()
+    elif options.command == "worker":
+        run_worker(options.queues, extra, with_beat=options.with_beat)
     else:
-        os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would load the admin and the API into every worker
-        from portal.celery import run_beat, run_worker
-
-        run_worker(options.queues, extra, with_beat=options.with_beat) if options.command == "worker" else run_beat(
-            extra
-        )
+        run_beat(extra)

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from rest_framework.request import Request as Call
 
+from portal.health import own_metrics
 from topics.models import Cluster
 from topics.progress.metrics import kafka_metrics
 from workspaces.base.api import BySlug, Input, ScopedView, reads
@@ -23,6 +24,7 @@ class MetricsView(ScopedView):
     @reads(MetricsQuery)
     def scrape(self, request: Call) -> HttpResponse:
         cluster = self.query().get("cluster") or self.get_queryset().first()
-        families = kafka_metrics(self.actor, cluster) if cluster else ()
+        families = [*(kafka_metrics(self.actor, cluster) if cluster else ())]
+        families += own_metrics() if self.actor.rights.sees_all else ()
         text = generate_latest(cast(Any, SimpleNamespace(collect=lambda: families)))
         return HttpResponse(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)

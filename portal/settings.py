@@ -2,13 +2,17 @@
 
 import hashlib
 import os
+from datetime import timedelta
 from pathlib import Path
+from typing import Any, cast
 from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 import django_stubs_ext
 from django.http.request import split_domain_port
 
+from portal import logs
+from portal.accounts.mapping import parse_map
 from portal.environment import data_dir
 
 django_stubs_ext.monkeypatch()  # lets Django's generic classes take type arguments at run time
@@ -18,7 +22,7 @@ _PACKAGE = Path(__file__).resolve().parent
 
 DATA_DIR = data_dir()
 SECRET_KEY = _env("TOPICMARKET_SECRET_KEY", "")
-ENCRYPTION_KEY = _env("TOPICMARKET_ENCRYPTION_KEY", "")
+ENCRYPTION_KEYS = _env("TOPICMARKET_ENCRYPTION_KEY", "").replace(",", " ").split()  # the first seals; any opens
 DEBUG = False
 
 PUBLIC_URL = _env("TOPICMARKET_URL", "").rstrip("/")
@@ -34,6 +38,20 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
 if SESSION_COOKIE_SECURE:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^kafka/"]  # asked from inside, not through the proxy
+    SECURE_HSTS_SECONDS = 365 * 86_400
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "script-src": ["'self'", "'unsafe-eval'"],  # Alpine, in Unfold, evaluates its attributes
+        "style-src": ["'self'", "'unsafe-inline'"],
+        "img-src": ["'self'", "data:"],
+        "form-action": ["'self'"],
+        **{name: ["'none'"] for name in ("base-uri", "frame-ancestors", "object-src")},
+    }
+}
 # Browsers share cookies between ports, so each instance names its own.
 SESSION_COOKIE_NAME = f"topicmarket_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:6]}"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
@@ -42,6 +60,7 @@ FILE_UPLOAD_HANDLERS = ["workspaces.base.uploads.CappedUploads"]
 
 INSTALLED_APPS = [
     "portal",
+    "portal.accounts",
     "portal.joining",
     "market",
     "topics.relays",
@@ -59,9 +78,11 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "guardian",
+    "axes",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -72,6 +93,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "portal.urls"
 TEMPLATES = [
@@ -102,6 +124,7 @@ WHITENOISE_MAX_AGE = 600
 
 if _env("DATABASE_URL"):
     DATABASES = {"default": dict(dj_database_url.config(conn_max_age=600, conn_health_checks=True))}
+    DATABASES["default"]["OPTIONS"] = {"connect_timeout": 5} | cast(Any, DATABASES["default"].get("OPTIONS", {}))
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "db.sqlite3"}}
 if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
@@ -112,12 +135,31 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "workspaces.User"
-AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "guardian.backends.ObjectPermissionBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+    "guardian.backends.ObjectPermissionBackend",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 3600
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = ["username"]  # behind a proxy, everybody has the same address
+AXES_USERNAME_CALLABLE = "portal.accounts.passwords.username_of"
+AXES_LOCKOUT_CALLABLE = "portal.accounts.passwords.locked_out"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]  # it asks for a limit by address
+OIDC_ISSUER = _env("TOPICMARKET_OIDC_ISSUER", "").strip()
+OIDC_CLIENT_ID = _env("TOPICMARKET_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = _env("TOPICMARKET_OIDC_CLIENT_SECRET", "")
+OIDC_SCOPES = _env("TOPICMARKET_OIDC_SCOPES", "openid profile email")
+OIDC_GROUPS_CLAIM = _env("TOPICMARKET_OIDC_GROUPS_CLAIM", "groups")
+OIDC_GROUPS = parse_map(_env("TOPICMARKET_OIDC_GROUPS", ""))
 ANONYMOUS_USER_NAME = None
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
@@ -146,13 +188,16 @@ if not CELERY_BROKER_URL:
         ("data_folder_in", "data_folder_out", "control_folder"), str(DATA_DIR / "queue")
     )
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # with a limit, this transport stalls until acknowledgements go out
+elif CELERY_BROKER_URL.startswith("redis"):
+    # A web request that sends a task must not wait for a Redis that is away.
+    CELERY_BROKER_TRANSPORT_OPTIONS = cast(Any, {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5})
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "background"
 CELERY_TASK_ROUTES = {"topics.apply": {"queue": "apply"}}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_CONCURRENCY = 12
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_DB_REUSE_MAX = 500
+CELERY_DB_REUSE_MAX = 500  # portal.celery drops a broken connection sooner
 _EVERY = {
     "topics.resume": 3.0,
     "topics.sweep_all": float(_env("TOPICMARKET_SWEEP_SECONDS", "60")),
@@ -165,6 +210,7 @@ _EVERY = {
     "market.end_due": 10,
     "approvals.mail": 5,
     "approvals.remind": 60,
+    "accounts.clear_sessions": 3600,
 }
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}} for task, seconds in _EVERY.items()
@@ -191,15 +237,4 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],  # choices stay inline; several models have a `state` of their own
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": _env("TOPICMARKET_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {
-        "django.request": {"level": "ERROR"},
-        "kombu.connection": {"level": "ERROR"},
-        "kafka": {"level": "CRITICAL"},  # it logs whole requests, logins included
-    },
-}
+LOGGING = logs.config()

@@ -14,7 +14,7 @@ from unfold.settings import get_config
 
 from approvals.models import Notification, Request
 from market.models import Asset
-from workspaces.models import User, Workspace
+from workspaces.models import Pulse, User, Workspace
 from workspaces.rights import Right
 
 _BLUE = ("eff6ff", "dbeafe", "bfdbfe", "93c5fd", "60a5fa", "3b82f6", "2563eb", "1d4ed8", "1e40af", "1e3a8a", "172554")
@@ -60,6 +60,9 @@ class Navigation:
     def workspace(self) -> Workspace | None:
         chosen = [each for each in self.workspaces if each.pk == self.request.session.get("workspace")]
         return next(iter(chosen or self.workspaces), None)
+
+    def missing_processes(self) -> list[Pulse.Role]:
+        return Pulse.missing() if self.user.rights.platform_admin else []
 
     @cached_property
     def to_decide(self) -> int:

@@ -1,6 +1,5 @@
 from django.contrib import admin
 from django.contrib.auth.models import Group
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
 from portal import views
@@ -17,8 +16,6 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.healthz, name="healthz"),
     path("metrics", MetricsView.as_view({"get": "scrape"})),
-    path("login/", LoginView.as_view(template_name="portal/login.html"), name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
     form_path("preferences/", "preferences", PreferencesForm),
     form_path("join/", "join", JoinForm),
     form_path("new-workspace/", "ask-for-workspace", NewWorkspaceForm),
@@ -29,6 +26,7 @@ urlpatterns = [
     *(
         path("", include(f"{app}.urls"))
         for app in (
+            "portal.accounts",
             "market",
             "topics.relays",
             "topics.reassignment",
@@ -44,3 +42,4 @@ urlpatterns = [
 handler400 = views.bad_request
 handler403 = views.forbidden
 handler404 = views.not_found
+handler500 = views.server_error

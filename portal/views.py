@@ -1,15 +1,17 @@
 """The home page, the health check and the error pages."""
 
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -51,6 +53,9 @@ def _for_platform_admins(user: User) -> Iterator[Step]:
     for cluster in Cluster.objects.exclude(problem=""):
         url = reverse("admin:topics_cluster_change", args=[cluster.pk])
         yield Step("error", f"{cluster}: {retell(cluster.problem)}", _("Open"), url, urgent=True)
+    for cluster in Cluster.objects.filter(restored=True):
+        text = _("%s is observe-only since the restore. See what would change on it.") % cluster
+        yield Step("history", text, _("Review"), reverse("admin:topics_cluster_review", args=[cluster.pk]), urgent=True)
     for model, icon, text, button in (
         (Cluster, "dns", _("Register a Kafka cluster for teams to use."), _("Register")),
         (Organization, "apartment", _("Create an organization, and appoint its admin."), _("Create")),
@@ -111,6 +116,16 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         return defaults.bad_request(request, exception)
     text = _("The upload is broken or too large. A form takes 10 files of up to 20 MB each, and 2.5 MB of text.")
     return _error(request, 400, _("Not accepted"), text)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """A database that is away is a passing state, and clients should try again."""
+    away = isinstance(sys.exception(), OperationalError | InterfaceError)
+    text = _("The database is not answering just now. Try again in a moment.") if away else _("Something went wrong")
+    status, headers = (503, {"Retry-After": "2"}) if away else (500, {})
+    if request.path.startswith(("/api/", "/healthz")):
+        return JsonResponse({"detail": text}, status=status, headers=headers)
+    return HttpResponse(render_to_string("500.html", {"text": text}), status=status, headers=headers)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -1,9 +1,13 @@
 """The web server: Gunicorn, with threads."""
 
+import sys
 from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
 from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
 
+from portal import logs
 from portal.local.ports import require_free
 
 
@@ -17,8 +21,11 @@ class _Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        from portal.wsgi import application
-
+        try:
+            from portal.wsgi import application
+        except ImproperlyConfigured as error:
+            print(error, file=sys.stderr, flush=True)
+            sys.exit(Arbiter.APP_LOAD_ERROR)  # which stops the server, where another status would restart the worker
         return application
 
 
@@ -32,6 +39,6 @@ def serve(host: str, port: int, workers: int) -> None:
         limit_request_line=8190,  # for the cursor of a topic with many partitions
         keepalive=30,
         graceful_timeout=3,
-        loglevel="warning",
+        logconfig_dict=logs.config(),
         control_socket_disable=True,
     ).run()

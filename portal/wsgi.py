@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 application = get_wsgi_application()
+import_module("portal.keys").require_right_key()
 import_module(settings.ROOT_URLCONF)  # now, so that the first request doesn't pay for it
 gc.freeze()  # what is loaded by now lives for good, so spare the collector from walking it
 sys.setswitchinterval(0.001)  # a page needs the interpreter many times, and a search keeps it busy

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from topics.adoption.forms import AdoptForm, StartForm
 from topics.adoption.services import progress
 from topics.forms import access, clusters, config, credentials
+from topics.forms.restoring import ReviewForm
 from topics.models import Adoption, ApplicationPrefix, Cluster, Credential, Grant, Topic
 from topics.services import clusters as cluster_services
 from workspaces.base.admin import ServiceAdmin, badge
@@ -22,6 +23,7 @@ _BY_CLUSTER = ("cluster", admin.RelatedOnlyFieldListFilter)
 class ClusterAdmin(ServiceAdmin):
     creator = clusters.RegisterForm
     operations = {
+        "review": ReviewForm,
         "test": clusters.TestForm,
         "edit": clusters.EditForm,
         "policy": clusters.PolicyForm,

@@ -9,8 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from workspaces import audit_trail, forms
 from workspaces.base.admin import ServiceAdmin
 from workspaces.base.pages import UserRequest
-from workspaces.models import AuditEntry, Organization, User, Workspace
+from workspaces.models import AuditEntry, Organization, Token, User, Workspace
 from workspaces.rights import Right
+from workspaces.signals import impact_of
 
 
 class MembersAdmin(ServiceAdmin):
@@ -30,6 +31,11 @@ class UserAdmin(ServiceAdmin):
     search_fields = ["username", "name", "email"]
     ordering = ["username"]
     fields = readonly_fields = [*list_display, "last_login", "created_at"]
+
+    change_form_outer_after_template = "workspaces/admin_user.html"
+
+    def detail_context(self, request: UserRequest, instance: Any) -> dict[str, Any]:
+        return {"secrets": impact_of(instance), "tokens": Token.objects.for_user(request.user).filter(user=instance)}
 
     @admin.display(description=_("platform admin"), boolean=True, ordering="is_superuser")
     def platform_admin(self, user: User) -> bool:

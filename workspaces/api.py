@@ -75,6 +75,12 @@ class UserViewSet(ScopedViewSet):
         user = self.get_object()
         return self.give(accounts.set_password(actor=self.actor, user=user, **self.take(PasswordInput)))
 
+    @extend_schema(responses=ImpactSerializer)
+    @action(["get"], detail=True)
+    def impact(self, request: Request, pk: str) -> Response:
+        """The secrets that the user has seen and that still work. Deactivating the user doesn't end those."""
+        return Response({"impact": impact_of(self.get_object())})
+
 
 class MeView(ScopedView):
     model = User

@@ -47,7 +47,10 @@ class UserEditForm(ForPlatformAdmins):
     name = forms.CharField(label=_("Full name"), max_length=150, required=False)
     email = forms.EmailField(label=_("E-mail address"), required=False)
     is_active = forms.BooleanField(
-        label=_("Active"), required=False, initial=True, help_text=_("Off: no sign-in and no API token works.")
+        label=_("Active"),
+        required=False,
+        initial=True,
+        help_text=_("Off: no sign-in works, and sessions and API tokens end for good."),
     )
     is_superuser = forms.BooleanField(
         label=_("Platform admin"),
@@ -60,6 +63,12 @@ class UserEditForm(ForPlatformAdmins):
 
     def prepare(self) -> None:
         self.start_from_target()
+
+    def foresee(self) -> list[str]:
+        if not self.target or not self.target.is_active or self.cleaned_data["is_active"]:
+            return []
+        seen = impact_of(self.target)
+        return [str(_("Their sessions and tokens end, but they may still know these:")), *seen] if seen else []
 
     def perform(self) -> User:
         return accounts.edit_user(actor=self.actor, user=self.target, **self.cleaned_data)

@@ -9,9 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from portal.environment import data_dir
+from portal.environment import alone, data_dir
 from portal.local import StartError, ports
 from portal.local.kafka import EmbeddedKafka
 from portal.local.supervisor import Child, Supervisor
@@ -20,18 +18,14 @@ _COMMAND = [sys.executable, "-P", "-m", "portal"]
 
 
 def run_stack(options: argparse.Namespace) -> None:
-    data = data_dir()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
-    try:
-        with FileLock(data / "locks" / "up", blocking=False), contextlib.suppress(KeyboardInterrupt):
-            ports.require_free(options.port, "Choose another with --port.", options.host)
-            with Supervisor() as supervisor:
-                _start(supervisor, data, options)
-                while True:
-                    supervisor.tend(0.2)
-    except Timeout:
-        raise StartError(f"Topic Market is running on {data} already. Give a second one its own --data.") from None
+    with alone("Give a second one its own --data."), contextlib.suppress(KeyboardInterrupt):
+        ports.require_free(options.port, "Choose another with --port.", options.host)
+        with Supervisor() as supervisor:
+            _start(supervisor, data_dir(), options)
+            while True:
+                supervisor.tend(0.2)
 
 
 def _start(supervisor: Supervisor, data: Path, options: argparse.Namespace) -> None:

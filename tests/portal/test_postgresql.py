@@ -7,10 +7,10 @@ from tests.support.postgresql import postgresql
 
 
 def test_the_races_hold_on_postgresql_too(pytestconfig):
-    with postgresql() as url:
+    with postgresql() as database:
         done = subprocess.run(
             [sys.executable, "-m", "pytest", "-q", "-n0", "-m", "race", "-p", "no:cacheprovider"],
-            env=os.environ | {"TEST_DATABASE_URL": url, "DJANGO_SETTINGS_MODULE": "tests.settings"},
+            env=os.environ | {"TEST_DATABASE_URL": database.url, "DJANGO_SETTINGS_MODULE": "tests.settings"},
             cwd=pytestconfig.rootpath,
             capture_output=True,
             text=True,

@@ -5,6 +5,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
 from tests.portal.routes import API, FOR_BROKERS, FOR_SCRAPERS, PAGES, PUBLIC, ROLES, stage
+from tests.portal.routes_accounts import WITH_A_PROVIDER
 from workspaces.models import AuditEntry
 
 
@@ -18,7 +19,7 @@ def served(patterns):
 
 
 def test_every_route_is_in_the_table():
-    calls = [("GET", path) for path in (*PUBLIC, *FOR_BROKERS, *FOR_SCRAPERS, *PAGES)]
+    calls = [("GET", path) for path in (*PUBLIC, *FOR_BROKERS, *FOR_SCRAPERS, *WITH_A_PROVIDER, *PAGES)]
     calls += [(method, f"/api/v1/{path}") for method, path in map(str.split, API)]
     covered = {(resolve(path.format_map(defaultdict(int)).partition("?")[0]).func, method) for method, path in calls}
     routes = served(get_resolver().url_patterns)
@@ -85,8 +86,8 @@ def test_an_outsiders_lists_hold_only_what_is_public(world, broker):
     lists = [
         call.split()[1]
         for call in API
-        if call.startswith("GET") and call.count("/") == 1 and call[4:] not in ("me/", "drift/", "overview/")
+        if call.startswith("GET") and call.count("/") == 1 and call[4:] not in ("me/", "drift/", "overview/", "health/")
     ]
     filled = {path for path in lists if world.outsider.all(path)}
-    assert filled == {"users/", "sources/", "assets/"}
+    assert filled == {"users/", "tokens/", "sources/", "assets/"}
     assert (world.outsider.ids("users/"), world.outsider.ids("assets/")) == ([world.outsider.user.pk], [ids["listed"]])

@@ -16,7 +16,7 @@ from portal.local.ports import free_block
 from tests.support.waiting import eventually, lane
 from tests.support.world import Api
 
-COMMAND = str(Path(sys.executable).with_name("topicmarket"))
+COMMAND = os.environ.get("TEST_COMMAND") or str(Path(sys.executable).with_name("topicmarket"))
 
 
 def clean_environment(**extra):
@@ -34,7 +34,7 @@ class Stack:
     def __enter__(self):
         command = [COMMAND, *self.arguments, "--data", self.data, "--port", str(self.port)]
         with self.log.open("w") as log:
-            self.process = psutil.Popen(command, stdout=log, stderr=log, env=self.environment)
+            self.process = psutil.Popen(command, stdout=log, stderr=log, env=self.environment, cwd=self.data.parent)
         eventually(lambda: self.process.poll() is not None or "Ctrl-C" in self.output, 240)
         assert self.process.poll() is None, self.output
         return self
@@ -61,9 +61,9 @@ class Stack:
     def child(self, words):
         return next((child for child in self.process.children() if words in " ".join(child.cmdline())), None)
 
-    def is_healthy(self):
+    def is_healthy(self, port=None):
         try:
-            return Remote(self.port, "").send("GET", "/healthz", None)[0] == 200
+            return Remote(port or self.port, "").send("GET", "/healthz", None)[0] == 200
         except OSError:
             return False
 

@@ -28,7 +28,7 @@ def test_changing_ones_password_takes_the_current_one_and_keeps_the_session(peop
         "me/password/", 400, current_password="no", password="the second one"
     )
     browser = Client()
-    browser.login(username="owner", password="the first one")
+    browser.post("/login/", {"username": "owner", "password": "the first one"})
     browser.post("/password/", {"current_password": "the first one", "password": "the second", "again": "the second"})
     assert browser.get("/").status_code == 200
     assert signs_in("owner", "the second")

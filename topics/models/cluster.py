@@ -187,6 +187,8 @@ class Cluster(Named, Address, Policy):
     def clean(self) -> None:
         Address.clean(self)
         Policy.clean(self)
+        if self.restored and not self.observe_only:
+            raise ValidationError({"observe_only": _("After a restore, only reviewing the cluster ends this.")})
         if self.sasl_mechanism and not self.username:
             raise ValidationError({"username": _("SASL needs a user name.")})
         if not self.external_users and not self.sasl_mechanism.startswith("SCRAM"):

@@ -1,17 +1,21 @@
 """Secrets at rest. A column holds only the sealed form, so no dump, admin page or log line can show one."""
 
-from cryptography.fernet import Fernet, InvalidToken
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 
+def _keys() -> MultiFernet:
+    return MultiFernet([Fernet(key) for key in settings.ENCRYPTION_KEYS])
+
+
 def seal(secret: str) -> str:
-    return Fernet(settings.ENCRYPTION_KEY).encrypt(secret.encode()).decode()
+    return _keys().encrypt(secret.encode()).decode()
 
 
 def unseal(sealed: str) -> str:
     try:
-        return Fernet(settings.ENCRYPTION_KEY).decrypt(sealed).decode()
+        return _keys().decrypt(sealed).decode()
     except InvalidToken:
         raise ImproperlyConfigured(
             "The encryption key is not the one that this database's secrets were stored with. "

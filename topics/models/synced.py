@@ -3,6 +3,7 @@ from __future__ import annotations
 from typing import TypeVar
 
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from workspaces.models import Scoped, ScopedQuerySet, Workspace
@@ -19,7 +20,8 @@ class Sync(models.TextChoices):
 class SyncedQuerySet(ScopedQuerySet[S]):
     def touch(self) -> int:
         """Mark as changed, so that an apply already under way won't call these rows live."""
-        return self.update(sync=Sync.PENDING, revision=models.F("revision") + 1)
+        since = models.Case(models.When(sync=Sync.PENDING, then="changed_at"), default=timezone.now())
+        return self.update(sync=Sync.PENDING, revision=models.F("revision") + 1, changed_at=since)
 
 
 class Synced(Scoped):
@@ -29,6 +31,7 @@ class Synced(Scoped):
     sync = models.CharField(_("on Kafka"), max_length=8, choices=Sync, default=Sync.PENDING)
     sync_error = models.TextField(_("reason"), blank=True)
     revision = models.PositiveIntegerField(default=1)
+    changed_at = models.DateTimeField(default=timezone.now, editable=False)  # when it last became pending
 
     class Meta:
         abstract = True
@@ -39,7 +42,7 @@ class Synced(Scoped):
 
     def touched(self) -> dict[str, object]:
         """The changes that `touch` makes, for a row that was loaded inside the transaction."""
-        return {"sync": Sync.PENDING, "sync_error": "", "revision": self.revision + 1}
+        return {"sync": Sync.PENDING, "sync_error": "", "revision": self.revision + 1, "changed_at": timezone.now()}
 
     def change(self, **changes: object) -> None:
         """Save these fields, and mark the row as changed."""

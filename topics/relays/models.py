@@ -8,6 +8,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField, transition
 
@@ -93,6 +94,7 @@ class Relay(Scoped):
     timeout = models.PositiveIntegerField(default=30, validators=_between(1, 600))
     as_agent = models.BooleanField(default=False)  # it posts forms, as kafka-msg-agent does
     sealed_secret = models.TextField(editable=False, blank=True)
+    secret_made_at = models.DateTimeField(default=timezone.now)
 
     read = models.PositiveBigIntegerField(default=0)
     delivered = models.PositiveBigIntegerField(default=0)

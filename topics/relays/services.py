@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from topics.kafka import offsets
@@ -76,7 +77,7 @@ def save_new(*, actor: User, relay: Relay, routes: list[Route]) -> Relay:
         raise invalid("name", _("The group “%(name)s” belongs to another workspace.") % {"name": relay.group})
     ensure_secret(actor, relay.workspace, relay.cluster)
     if relay.is_push:
-        relay.sealed_secret = seal(f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}")
+        relay.sealed_secret = _new_secret()
     create(actor, "relay.created", relay, "kind", "source", "start_from")
     _set_routes(actor, relay, routes)
     return relay
@@ -219,6 +220,21 @@ def signing_secret(*, actor: User, relay: Relay) -> str:
     relay = run_by(actor, relay)
     record(actor, "relay.secret_shown", relay)
     return unseal(relay.sealed_secret)
+
+
+def _new_secret() -> str:
+    return seal(f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}")
+
+
+@operation
+def renew_secret(*, actor: User, relay: Relay) -> Relay:
+    relay = run_by(actor, relay)
+    if not relay.is_push:
+        raise ConflictError(_("Only a push has a signing secret."))
+    changes = {"sealed_secret": _new_secret(), "secret_made_at": timezone.now(), "revision": relay.revision + 1}
+    Relay.objects.filter(pk=relay.pk).update(**changes)
+    record(actor, "relay.secret_renewed", relay)
+    return relay
 
 
 class Trial(NamedTuple):

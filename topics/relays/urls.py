@@ -20,6 +20,7 @@ _ON_RELAY: dict[str, Any] = {
     "start": operating.StartForm,
     "stop": operating.StopForm,
     "delete": operating.DeleteForm,
+    "new-secret": operating.RenewSecretForm,
     "retry": operating.RetryAllForm,
     "discard": operating.DiscardAllForm,
 }

@@ -7,7 +7,6 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from topics.query.access import refusal
 from topics.query.views import record_context
@@ -59,7 +58,6 @@ def letter_detail(request: UserRequest, pk: int) -> HttpResponse:
     return render(request, "relays/letter.html", context)
 
 
-@require_POST
 def trial(request: UserRequest, slug: str) -> HttpResponse:
     """For the form that is being filled in."""
     user, editing = request.user, request.POST.get("relay", "")

@@ -18,11 +18,14 @@ from workspaces.models import Token, User
 class BearerAuthentication(authentication.TokenAuthentication):
     keyword = "Bearer"
 
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+    def authenticate_credentials(self, key: str) -> tuple[User, Token]:
         try:
-            return User.objects.get(tokens__digest=Token.digest_of(key), is_active=True), None
-        except User.DoesNotExist:
+            token = Token.objects.select_related("user").get(digest=Token.digest_of(key), user__is_active=True)
+        except Token.DoesNotExist:
             raise exceptions.AuthenticationFailed(_("This token is not valid.")) from None
+        if token.has_expired:
+            raise exceptions.AuthenticationFailed(_("This token has expired."))
+        return token.user, token
 
 
 class BearerScheme(OpenApiAuthenticationExtension):

@@ -8,6 +8,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.core.validators import RegexValidator
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -55,6 +56,8 @@ class User(AbstractBaseUser, PermissionsMixin, Scoped):
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)  # blank: the portal's
     muted = models.JSONField(default=list, blank=True)  # kinds of notification
 
+    deactivations = models.PositiveIntegerField(default=0)
+
     objects: ClassVar = UserManager()
 
     class Meta:
@@ -69,6 +72,10 @@ class User(AbstractBaseUser, PermissionsMixin, Scoped):
         )
         return Rights.from_rows(rows)
 
+    def get_session_auth_hash(self) -> str:
+        """A deactivation ends sessions for good, also if the user is made active again."""
+        return f"{super().get_session_auth_hash()}{self.deactivations or ''}"
+
     def forget_rights(self) -> None:
         self.__dict__.pop("rights", None)
 
@@ -82,16 +89,32 @@ class User(AbstractBaseUser, PermissionsMixin, Scoped):
         return AuditScope()
 
 
+class TokenQuerySet(ScopedQuerySet["Token"]):
+    def visible_to(self, user: User) -> models.Q:
+        return models.Q(user=user)
+
+
 class Token(models.Model):
     """An API token. Only its hash is kept."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     hint = models.CharField(max_length=12)
     created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
+
+    objects = TokenQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return f"{self.hint}…"
+        return f"{self.name} {self.hint}…".lstrip()
+
+    def get_absolute_url(self) -> str:
+        return reverse("tokens")
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
 
     @staticmethod
     def digest_of(secret: str) -> str:

@@ -2,18 +2,23 @@
 
 import secrets
 import zoneinfo
+from datetime import datetime
 from functools import cache
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.db.models import F
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import Token, User
 from workspaces.text import folded
 from workspaces.writes import create, edit, operation, record, reload
+
+MAX_TOKENS = 50
 
 
 def create_user(*, actor: User | None, username: str, password: str = "", **details: Any) -> User:
@@ -36,6 +41,9 @@ def _save_new(*, actor: User | None, user: User) -> User:
 def edit_user(*, actor: User, user: User, **changes: Any) -> User:
     user = reload(actor, user)
     actor.rights.require_platform_admin()
+    if user.is_active and changes.get("is_active") is False:
+        User.objects.filter(pk=user.pk).update(deactivations=F("deactivations") + 1)
+        user.tokens.all().delete()
     edit(actor, "user.edited", user, changes)
     if not User.objects.platform_admins().exists():
         raise ConflictError(_("This is the last platform admin. Appoint another one first."))
@@ -87,8 +95,22 @@ def _hash(password: str, user: User) -> str:
 
 
 @operation
-def issue_token(*, actor: None, user: User) -> str:
+def issue_token(*, actor: User | None, user: User, name: str = "", expires_at: datetime | None = None) -> str:
+    """For oneself, or from the command line for anyone."""
+    if expires_at and expires_at <= timezone.now():
+        raise invalid("expires_at", _("This time has passed."))
+    if actor and user.tokens.count() >= MAX_TOKENS:
+        raise ConflictError(_("A user has at most %d tokens. Revoke one first.") % MAX_TOKENS)
     secret = f"tm_{secrets.token_urlsafe(32)}"
-    token = Token.objects.create(user=user, digest=Token.digest_of(secret), hint=secret[:8])
-    record(actor, "user.token_issued", user, after={"token": str(token)})
+    token = user.tokens.create(digest=Token.digest_of(secret), hint=secret[:8], name=name, expires_at=expires_at)
+    record(actor, "user.token_issued", user, after={"token": str(token), "expires_at": expires_at})
     return secret
+
+
+@operation
+def revoke_token(*, actor: User, token: Token) -> None:
+    token = Token.objects.fetch(actor, pk=token.pk)
+    if token.user_id != actor.pk:
+        actor.rights.require_platform_admin()
+    record(actor, "user.token_revoked", token.user, before={"token": str(token)})
+    token.delete()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workspaces.models import Organization, OrganizationMember, User, WorkspaceMember
+from workspaces.models import Member, Organization, OrganizationMember, User, WorkspaceMember
 from workspaces.services import roles
 from workspaces.text import tidy
 from workspaces.writes import create, edit, operation, reload
@@ -27,9 +27,12 @@ def set_member(*, actor: User, scope: Organization, user: str, role: str) -> Org
 
 @operation
 def remove_member(*, actor: User, scope: Organization, user: str) -> None:
+    leave(actor, roles.find_member(_managed(actor, scope), user))
+
+
+def leave(actor: User | None, member: Member) -> None:
     """Leaving an organization ends one's roles in its workspaces."""
-    member = roles.find_member(_managed(actor, scope), user)
-    for workspace_role in WorkspaceMember.objects.filter(user=member.user, scope__organization=scope):
+    for workspace_role in WorkspaceMember.objects.filter(user=member.user, scope__organization=member.scope):
         roles.take(actor, workspace_role)
     roles.take(actor, member)
 

@@ -6,6 +6,7 @@ from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from portal.keys import require_right_key
 from portal.local import StartError, bootstrap, demo
 from portal.local.kafka import EmbeddedKafka
 from topics.models import Cluster
@@ -25,8 +26,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
         try:
-            for cluster in Cluster.objects.all()[:1]:
-                cluster.login()  # fails on the wrong encryption key, before any process can act on it
+            require_right_key()
             password = bootstrap.ensure_admin()
             if password and not options["demo"]:
                 self.stdout.write(f"Sign in as admin, with the password {password}")

@@ -106,6 +106,10 @@ class PushViewSet(_RelayViewSet):
             {"secret": services.signing_secret(actor=self.actor, relay=self.get_object())}, headers=_PRIVATE
         )
 
+    @post(path="new-secret")
+    def new_secret(self, request: Request, pk: str) -> Response:
+        return self.give(services.renew_secret(actor=self.actor, relay=self.get_object(), **self.take()))
+
 
 class LetterViewSet(mixins.RetrieveModelMixin, ScopedView):
     model = DeadLetter

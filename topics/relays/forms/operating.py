@@ -73,6 +73,15 @@ class DeleteForm(_OnRelay):
         return getattr(self, "gone", None)
 
 
+class RenewSecretForm(_OnRelay):
+    title = submit = _("New secret")
+    intro = _("The old one ends at once. Stop the push until its receivers have the new one.")
+    danger = True
+
+    def perform(self) -> Relay:
+        return services.renew_secret(actor=self.actor, relay=self.target)
+
+
 class RetryAllForm(_OnRelay):
     title = submit = _("Retry all")
     intro = _("They go by the present routes, once the relay runs, and so out of their order.")

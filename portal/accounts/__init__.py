@@ -1,0 +1,1 @@
+"""Signing in: passwords and their reset, single sign-on, and API tokens."""
