@@ -1,5 +1,6 @@
 """Questions about a cluster as a whole."""
 
+from collections.abc import Iterable
 from typing import Any
 from uuid import uuid4
 
@@ -72,3 +73,9 @@ def group_names(wire: Wire) -> set[str]:
         check(outcome.error_code)
         names.update(group.group_id for group in outcome.groups)
     return names
+
+
+def answering_brokers(wire: Wire, nodes: Iterable[int]) -> set[int]:
+    """A broker that hangs counts as running until its session ends."""
+    outcomes = wire.ask_nodes({node: ApiVersionsRequest(max_version=2) for node in nodes})
+    return {node for node, outcome in outcomes.items() if not isinstance(outcome, UnavailableError)}

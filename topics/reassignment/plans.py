@@ -81,7 +81,7 @@ def _parse(given: object, field: str) -> Assignment:
     found: Assignment = {}
     for number, entry in enumerate(entries, 1):
         place = _place(entry, number, field)
-        if fault := _("It is in the plan twice.") if place in found else _fault(entry):
+        if fault := _("It is in the plan twice.") if place in found else _fault(entry, field):
             raise refusal(place, fault, field)
         found[place] = entry["replicas"]
     return found
@@ -117,7 +117,7 @@ def _place(entry: Any, number: int, field: str) -> Place:
     return name, entry["partition"]
 
 
-def _fault(entry: dict[str, Any]) -> str | None:
+def _fault(entry: dict[str, Any], field: str) -> str | None:
     replicas, folders = entry.get("replicas"), entry.get("log_dirs", [])
     if unknown := entry.keys() - {"topic", "partition", "replicas", "log_dirs"}:
         return _("An entry has no key %s.") % json.dumps(min(unknown)[:100])
@@ -125,7 +125,7 @@ def _fault(entry: dict[str, Any]) -> str | None:
         return _("“replicas” must be a list of broker IDs, such as [1,2].")
     if repeated := [broker for broker, count in Counter(replicas).items() if count > 1]:
         return _("Broker %d is repeated.") % repeated[0]
-    if not isinstance(folders, list) or any(each != "any" for each in folders):
+    if field == "plan" and (not isinstance(folders, list) or any(each != "any" for each in folders)):
         return _("The portal doesn't choose log directories. Leave “log_dirs” out, or give “any”.")
     return None
 

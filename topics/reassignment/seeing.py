@@ -10,7 +10,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from topics.kafka import offsets
-from topics.kafka.cluster import registered_brokers
+from topics.kafka.cluster import answering_brokers, registered_brokers
 from topics.kafka.fetching import times_at
 from topics.kafka.layout import Disk, Layout, Partition, Place, read_disks, read_layout
 from topics.kafka.wire import Wire
@@ -24,6 +24,7 @@ from workspaces.models import User
 from workspaces.text import folded
 
 _PATIENCE_SECONDS, _SECONDS_FOR_TIMES = 1.0, 0.2
+_QUICKLY_SIZED = 1000  # partitions
 _EPOCH, _YEAR_9000 = datetime.fromtimestamp(0, UTC), 7030 * 365 * 86_400_000  # producers can stamp any time
 
 
@@ -71,6 +72,7 @@ class Overview(NamedTuple):
     short: int
     not_preferred: int
     partial: bool
+    sized: bool
     traffic: list[Traffic]
 
 
@@ -128,11 +130,14 @@ def _judged(cluster: Cluster, layout: Layout) -> dict[Place, Partition]:
     return found
 
 
-def overview(*, actor: User, cluster: Cluster) -> Overview:
+def overview(*, actor: User, cluster: Cluster, quickly: bool = False) -> Overview:
+    """Brokers take long to measure many replicas, so `quickly` may leave sizes and disks out."""
     with _glance(overseen_cluster(actor, cluster)) as wire:
         denials, registered, layout = Denials(wire), registered_brokers(wire), read_layout(wire)
-        disks = read_disks(wire, layout)
-    found = list(_judged(cluster, layout).values())
+        found = list(_judged(cluster, layout).values())
+        sized = not quickly or len(found) <= _QUICKLY_SIZED
+        disks = read_disks(wire, layout) if sized else {}
+        answering = set(disks) if sized else answering_brokers(wire, layout.brokers)
     held = Counter(broker for each in found for broker in each.replicas)
     led, preferred = Counter(each.leader for each in found), Counter(each.replicas[0] for each in found)
     brokers = []
@@ -142,9 +147,9 @@ def overview(*, actor: User, cluster: Cluster) -> Overview:
         use = (sum(disk.sizes.values()), disk.total, disk.free) if disk else (None, None, None)
         brokers.append(BrokerRow(node, address, rack, node in layout.brokers, *counts, *use))
     offline, short, not_preferred = (sum(map(has, found)) for has in _HAS.values())
-    partial = bool({*held, *layout.brokers} - disks.keys())
+    partial = bool({*held, *layout.brokers} - answering)
     totals = len(layout.topics), len(found), offline, short, not_preferred
-    return Overview(brokers, *totals, partial, traffic_of(cluster, denials))
+    return Overview(brokers, *totals, partial, sized, traffic_of(cluster, denials))
 
 
 def traffic(*, actor: User, target: Target) -> list[Traffic]:
@@ -175,8 +180,8 @@ def partitions(
         places = list(choose(sorted(matching, key=_own_last)))
         disks = read_disks(wire, layout, places)
         rows = _rows(wire, cluster, layout, places, disks, denials)
-    down = any(node not in disks for _place, each in layout.places() for node in each.replicas)
-    partial = down or any(None in (row.end, row.size) for row in rows)
+    holders = {node for topic in layout.topics.values() for each in topic.partitions for node in each.replicas}
+    partial = not holders <= disks.keys() or any(None in (row.end, row.size) for row in rows)
     return Partitions(rows, partial, traffic_of(target, denials) if isinstance(target, Topic) else [])
 
 

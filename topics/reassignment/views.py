@@ -32,7 +32,9 @@ def cluster_detail(request: UserRequest, slug: str) -> HttpResponse:
     context: dict[str, Any] = {"title": cluster.name, "cluster": cluster, "stops": stops.order_by("pk")}
     if request.user.rights.sees_all:
         try:
-            context["found"] = found = seeing.overview(actor=request.user, cluster=cluster)
+            context["found"] = found = seeing.overview(
+                actor=request.user, cluster=cluster, quickly="sizes" not in request.GET
+            )
             context |= _with_traffic(found.traffic)
         except UnavailableError as error:
             context |= {"problem": error, **_with_traffic(traffic_of(cluster, None))}
@@ -47,7 +49,7 @@ def _partitions(request: UserRequest, target: Target, **filters: Any) -> dict[st
     context: dict[str, Any] = {"target": target}
 
     def choose(places: list[Any]) -> Any:
-        context["page"] = paginate(request, places, _ROWS)
+        context["page"] = paginate(request, places)
         return context["page"]
 
     try:

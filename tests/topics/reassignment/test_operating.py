@@ -9,6 +9,9 @@ import pytest
 from tests.support.brokers import Broker
 from tests.support.operating import NAME, busy, finish, layout, leaders, placed
 from tests.support.waiting import eventually
+from topics.kafka import throttles
+from topics.kafka.wire import Wire
+from topics.reassignment import seeing
 
 RACKS = {1: "east", 2: "east", 3: "west"}
 
@@ -103,6 +106,15 @@ def test_brokers_and_partitions_are_shown_as_kafka_has_them(world, trio):
     page = world.viewer.page("/clusters/local/")
     assert ("Kafka 4.4" in page, trio.kafka.address(1) in page, "east" in page) == (True, True, False)
     assert "east" in world.admin.page("/clusters/local/")
+
+
+def test_on_a_large_cluster_the_sizes_follow_the_page(world, trio, monkeypatch):
+    world.topic()
+    monkeypatch.setattr(seeing, "_QUICKLY_SIZED", 0)
+    first, second = (world.admin.browser.get(f"/clusters/local/{query}") for query in ("", "?sizes"))
+    assert ('hx-get="?sizes"' in first.text, 'hx-get="?sizes"' in second.text) == (True, False)
+    assert [page.context["found"].partial for page in (first, second)] == [False, False]
+    assert [page.context["found"].brokers[0].disk_total is None for page in (first, second)] == [True, False]
 
 
 def test_a_generated_plan_spreads_replicas_over_the_racks(world, trio):
@@ -290,9 +302,6 @@ def test_with_a_broker_silent_and_then_down_the_pages_show_the_rest_and_say_so(w
 
 
 def test_kafka_3_9_is_named_and_its_throttles_can_be_read_back(people, old_broker):
-    from topics.kafka import throttles
-    from topics.kafka.wire import Wire
-
     assert people.register(old_broker)["version"] == "3.9"
     assert people.admin.all("clusters/local/brokers/")[0]["running"]
     assert people.admin.all(f"topics/{people.topic()}/partitions/")[0]["end"] == 0

@@ -17,6 +17,7 @@ def entry(**changes):
     "typed",
     [
         json.loads(TEXT),
+        f"```json\n{TEXT}\n```\n",
         "\ufeff" + TEXT.replace("\n", "\r\n"),
         json.dumps(json.loads(TEXT), indent=4).replace(" ", "\u00a0"),
         TEXT.replace('"topic"', "“topic”").replace(",", "，").replace(":", "："),
@@ -28,9 +29,9 @@ def test_a_plan_is_taken_as_people_paste_it(typed):
 
 
 def test_all_that_kafkas_tool_prints_gives_the_plan_and_the_layout_it_was_made_from():
-    before = {("a.b", 0): [1, 2]}
-    text = f"Current partition replica assignment\n{as_text(before)}\n\nProposed partition reassignment configuration\n"
-    assert parse_plan(text + TEXT) == (PLAN, before)
+    before = json.dumps(entry(log_dirs=["/var/lib/kafka"]))
+    text = f"Current partition replica assignment\n{before}\n\nProposed partition reassignment configuration\n{TEXT}"
+    assert parse_plan(text) == (PLAN, {("a", 0): [1]})
 
 
 @pytest.mark.parametrize(
