@@ -8,7 +8,7 @@ from django.db.models import Count, F, Q
 from django.utils import timezone
 
 from approvals.models import Request
-from market.models import Asset, Subscription
+from market.models import ASSET_RELATED, Asset, Subscription
 from workspaces.models import User
 
 _PERIOD, _MOST = timedelta(days=30), 1000
@@ -34,7 +34,7 @@ def overview_for(user: User) -> Overview:
         pending=Count("pk", filter=Q(state="pending")),
         expiring=Count("pk", filter=Q(state="active", expires_at__lte=now + _PERIOD)),
     )
-    top = assets.filter(listing__subscribers__gt=0).select_related("topic", "listing").order_by("-listing__subscribers")
+    top = assets.filter(listing__subscribers__gt=0).select_related(*ASSET_RELATED).order_by("-listing__subscribers")
     return Overview(
         awaiting_listing=assets.filter(state=Asset.State.AWAITING_LISTING).count(),
         to_decide=counts["pending"],

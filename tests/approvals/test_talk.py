@@ -51,6 +51,7 @@ def one_of_each(world):
     owner.delete(f"topics/{topic}/?confirm=orders.events")
     owner.post(f"topics/{topic}/handover/", workspace="billing")
     owner.post("prefixes/", workspace="orders", prefix="orders.app-")
+    owner.post("push-hosts/", workspace="orders", host="hooks.example.com")
     terms = {"permission": "consume", "ips": ["10.0.0.1", "10.0.0.2"], "expires_at": in_days(9)}
     world.neighbour.post(f"topics/{topic}/request-access/", workspace="shipping", groups=["g"], **terms)
     world.subscribe(asset, **terms)
@@ -60,7 +61,7 @@ def one_of_each(world):
     world.outsider.post("requests/new-workspace/", slug="fresh", name="Fresh", organization="retail")
     people = {each.user.username: each for each in vars(world).values() if isinstance(each, Person)}
     found = [admin.get(f"requests/{pk}/") for pk in admin.ids("requests/?state=pending")]
-    assert {each["kind"] for each in found} == set(KINDS)
+    assert {each["kind"] for each in found} == set(KINDS) - {"reassignment"}  # it takes three brokers: test_moves.py
     return [(each, people[each["requester"]], people[each["deciders"][0]]) for each in found]
 
 

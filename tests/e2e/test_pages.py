@@ -147,5 +147,5 @@ def test_the_admin_takes_a_keyboard_too_and_links_only_to_what_one_may_open(sign
     use(page, "link", "billing.invoices-issued.v1")
     expect(page.locator("#content")).to_contain_text("retail-dev")
     expect(page.get_by_role("link", name="retail-dev")).to_have_count(0)
-    use(page, "button", "more_horiz")
-    expect(page.get_by_role("link", name="Reject")).to_be_visible()
+    use(page, "link", "more_horiz")
+    expect(page.get_by_role("link", name="Reject").first).to_be_visible()

@@ -13,8 +13,6 @@ def test_it_shows_who_has_what_approved_by_whom_and_when_it_was_last_read(world,
     world.subscribed(asset)
     world.share(asset["topic"], "consume")
     travel(days=40)
-    world.app("orders").write("orders.events")
-    world.app("billing").read("orders.events", "billing.first")
     world.poll()
     world.app("orders").write("orders.events")
     world.app("billing").read("orders.events", "billing.first")

@@ -9,6 +9,11 @@ LISTS = {
 }
 
 
+LISTS["owner"] += " /access-review/ /progress/ /progress/?tab=topics access-review/ progress/ groups/ activity/"
+LISTS["subscriber"] += " /marketplace/?q=orders&tag=t /requests/?kind=subscribe assets/?search=orders assets/facets/"
+LISTS["curator"] += " /admin/ /approvals/?tab=history /access-review/?unused_days=0 requests/?box=history overview/"
+
+
 def counts(world):
     found = {}
     for name, paths in LISTS.items():
@@ -22,12 +27,14 @@ def counts(world):
     return found
 
 
-def test_a_list_costs_as_many_queries_at_thirty_rows_as_at_two(world):
+def test_a_list_costs_as_many_queries_at_thirty_rows_as_at_two(world, broker):
     def grow(numbers):
         for number in numbers:
-            asset = world.listed(world.topic(f"orders.t{number}"))
-            world.subscribed(asset)
+            asset = world.listed(world.topic(f"orders.t{number}"), tags=["t", f"t{number}"])
+            world.subscribed(asset, expires_at="2099-01-01")
+            broker.commit(f"billing.g{number}", f"orders.t{number}", {0: 0})
             world.subscribe(asset, "produce")
+        world.poll()
 
     grow(range(2))
     few = counts(world)

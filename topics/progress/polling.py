@@ -144,7 +144,7 @@ class _Store:
             )
             if old is None or old[1:] != (_pack(standings), active, *verdict):
                 changed.append((self.groups[group.name][0], self.logs[name][0], _pack(standings), active, *verdict))
-            if gained or (old is None and active):
+            if gained or (old is None and (active or elapsed)):  # a group may come, read and go between two polls
                 readers.add((self.groups[group.name][1], self.logs[name][2]))
         upsert(Progress, ("group_id", "log_id"), _ROW, changed)
         _delete(Progress, [row[0] for key, row in self.rows.items() if key[0] in groups and key not in seen.standings])

@@ -23,7 +23,7 @@ MAX_TAGS, MAX_TAG_LENGTH = 5, 40
 def parse_tags(actor: User, typed: Iterable[str]) -> list[str]:
     """One that exists in another case keeps its spelling."""
     found: dict[str, str] = {}
-    for item in re.split(r"[,;\n]", tidy("\n".join(typed))):
+    for item in re.split(r"[,;\r\n]", tidy("\n".join(typed))):
         if name := " ".join(item.split()):
             if len(name) > MAX_TAG_LENGTH or not name.isprintable():
                 raise invalid("tags", _("A tag has up to %d printable characters.") % MAX_TAG_LENGTH)
