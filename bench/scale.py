@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 import psycopg
 
 from bench.common import Browser, p95, report, timed
+from portal.environment import new_keys
 from tests.support.stack import COMMAND, Stack
 from tests.support.waiting import eventually
 
@@ -62,7 +63,7 @@ def database(name):
 def portal(workspaces):
     """The web server alone, since none of these pages reads Kafka. Gives a way to ask for a path as someone."""
     with tempfile.TemporaryDirectory() as folder, database(f"topicmarket_bench_{os.getpid()}_{workspaces}") as setting:
-        stack = Stack(Path(folder, "data"), PYTHONPATH=str(Path(__file__).parents[1]), **setting)
+        stack = Stack(Path(folder, "data"), PYTHONPATH=str(Path(__file__).parents[1]), **setting, **new_keys())
         for step in (["migrate"], ["shell", "-c", f"from bench.scale_data import fill; fill({workspaces})"]):
             subprocess.run([COMMAND, *step, "-v0", "--data", stack.data], env=stack.environment, check=True)
         command = [COMMAND, "web", "--workers", "1", "--port", str(stack.port), "--data", stack.data]

@@ -91,7 +91,7 @@ def fill(count):
         Company(count, owners, sources, cluster).fill()
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            cursor.execute("ANALYZE")  # as autovacuum would have by now
+            cursor.execute("VACUUM ANALYZE")  # as autovacuum would have by now
 
 
 class Company:
