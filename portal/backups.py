@@ -89,7 +89,7 @@ def restore(path: Path) -> Manifest:
         with zipfile.ZipFile(path) as archive:
             manifest = _checked(archive)
             _make_room()
-            MigrationExecutor(connection).migrate(manifest.migrations)
+            MigrationExecutor(connection).migrate(list(dict(manifest.migrations).items()))  # each app's last
             _load(archive, _tables(manifest.migrations))
     except (zipfile.BadZipFile, zlib.error, KeyError, msgspec.MsgspecError) as error:
         raise StartError(f"{path} is damaged, or is no backup of Topic Market: {error}.") from None

@@ -26,7 +26,7 @@ def config() -> dict[str, Any]:
             "axes": {"level": "ERROR"},  # it logs the user names that were tried, which are sometimes passwords
             "django.request": {"level": "ERROR"},
             "gunicorn.access": {"level": "WARNING"},  # a URL can hold a reset link, or what was searched for
-            "gunicorn.error": {"propagate": True},
+            "gunicorn.error": {"level": "WARNING", "propagate": True},
             "kombu.connection": {"level": "ERROR"},
             "kafka": {"level": "CRITICAL"},  # it logs whole requests, logins included
         },

@@ -79,6 +79,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "guardian",
     "axes",
+    "rest_framework",  # for its translations
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -166,7 +167,7 @@ LOGIN_REDIRECT_URL = "home"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
-LOCALE_PATHS = [_PACKAGE / "locale"]
+LOCALE_PATHS = [_PACKAGE / "locale", _PACKAGE / "locale" / "unfold"]  # Unfold brings no translations
 TIME_ZONE = _env("TOPICMARKET_TIME_ZONE", "UTC")
 USE_TZ = True
 FORMAT_MODULE_PATH = "portal.formats"

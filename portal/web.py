@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
+from gunicorn.errors import HaltServer
 
 from portal import logs
 from portal.local.ports import require_free
@@ -31,7 +32,7 @@ class _Server(BaseApplication):
 
 def serve(host: str, port: int, workers: int) -> None:
     require_free(port, "Choose another with --port.", host)
-    _Server(
+    server = _Server(
         bind=f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
         workers=workers,
         worker_class="gthread",
@@ -41,4 +42,8 @@ def serve(host: str, port: int, workers: int) -> None:
         graceful_timeout=3,
         logconfig_dict=logs.config(),
         control_socket_disable=True,
-    ).run()
+    )
+    try:
+        server.run()
+    except HaltServer as halt:  # it escapes when several workers fail to load
+        sys.exit(halt.exit_status)

@@ -140,3 +140,16 @@ def test_a_page_that_follows_changes_says_when_the_portal_is_out_of_reach(sign_i
     expect(page.get_by_text("The portal is not answering")).to_be_visible()
     page.context.set_offline(False)
     expect(page.get_by_text("The portal is not answering")).to_be_hidden()
+
+
+def test_the_pages_have_their_styles_and_speak_chinese(sign_in):
+    page = sign_in("curator")
+    page.goto("/preferences/")
+    page.get_by_label("Language").select_option("zh-hans")
+    press(page, "Save")
+    page.goto("/admin/market/asset/")
+    expect(page.get_by_role("link", name="待上架")).to_be_visible()
+    expect(page.locator(".tm-nav")).to_have_css("display", "flex")
+    page.goto("/preferences/")
+    page.get_by_label("语言").select_option("")
+    press(page, "保存")
