@@ -1,6 +1,7 @@
 """The planner beside Kafka's own `--generate`, and the cluster's pages with 5,000 partitions."""
 
 import json
+import os
 import random
 import signal
 import statistics
@@ -98,8 +99,11 @@ def moving(admin):
 def pages(browser, paths, when, target, times=21):
     for what, path in paths.items():
         marked = "This is partial" in browser.get(path).text
+        load = os.getloadavg()[0]
         took = [timed(lambda: time.sleep(0.2) or browser.get(path)) - 200 for _ in range(times)]  # noqa: B023
-        figure = f"{statistics.median(took):.0f} ms, at worst {max(took):.0f}{', marked partial' * marked}"
+        figure = (
+            f"{statistics.median(took):.0f} ms, at worst {max(took):.0f}, load {load:.0f}{', marked partial' * marked}"
+        )
         report(f"{what}{when}", figure, target)
 
 
@@ -122,6 +126,7 @@ def main():
         for count in NAMES:
             adding_a_broker(admin, broker, Path(folder), count)
 
+        time.sleep(30)  # the brokers are still busy with 15,000 new logs
         browser, (topic,) = Browser(stack, "operator"), admin.ids(f"topics/?name={NAMES[3][0]}")
         paths = {
             "The cluster's page": "/clusters/big/",

@@ -232,7 +232,7 @@ def test_a_worker_that_dies_after_any_write_is_followed_by_one_that_finishes(wor
     assert (throttles(trio), len(trio.records(NAME)), Throttles.objects.count()) == ({}, 100, 0)
 
 
-def test_real_workers_carry_a_move_through_being_killed(trio, tmp_path):
+def test_real_workers_carry_a_move_through_being_killed(db, trio, tmp_path):
     trio.create_topic("by.hand")
     with Stack(tmp_path / "data", "up", "--no-kafka") as stack:
         admin = stack.api("admin")
@@ -270,6 +270,20 @@ def test_synchronous_replication_follows_the_replica_count_while_clients_write(w
             found = world.owner.get(f"topics/{topic}/")
             assert (found["replicas"], found["sync_replication"], found["drift"]) == (count, True, {})
             eventually(lambda: trio.overrides(NAME)["min.insync.replicas"] == str(count))  # noqa: B023
+
+
+def test_a_minimum_that_was_lowered_for_a_move_returns_when_that_is_cancelled(world, trio):
+    topic = placed(world, trio, [1, 2], sync_replication=True)
+    load(trio)
+    move = crawl(world, topic, [3])
+    assert trio.overrides(NAME)["min.insync.replicas"] == "1"
+    world.sweep()
+    world.owner.patch(f"topics/{topic}/config/", {"min.insync.replicas": 2}, 400)
+    world.admin.post(f"reassignments/{move['id']}/cancel/")
+    finish(world, move, "cancelled")
+    found = world.owner.get(f"topics/{topic}/")
+    assert (found["replicas"], found["sync_replication"], found["sync"]) == (2, True, "live")
+    eventually(lambda: (trio.overrides(NAME)["min.insync.replicas"], layout(trio)) == ("2", [[1, 2]]))
 
 
 def test_an_owners_plan_is_a_request_and_is_checked_again_when_it_starts(world, trio):

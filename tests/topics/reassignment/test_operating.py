@@ -6,11 +6,14 @@ from datetime import datetime
 
 import pytest
 
+from tests.support import operating
 from tests.support.brokers import Broker
 from tests.support.operating import NAME, busy, finish, layout, leaders, placed
+from tests.support.servers import Server
 from tests.support.waiting import eventually
 from topics.kafka import throttles
 from topics.kafka.wire import Wire
+from topics.models import Cluster
 from topics.reassignment import seeing
 
 RACKS = {1: "east", 2: "east", 3: "west"}
@@ -127,6 +130,32 @@ def test_a_generated_plan_spreads_replicas_over_the_racks(world, trio):
     assert "fewer racks than they could" in preview.text
 
 
+def test_a_move_that_can_not_be_throttled_fails_before_anything_moves(world, trio):
+    topic = placed(world, trio, [1])
+    trio.allow("portal", "ALTER_CONFIGS", "TOPIC", NAME, verdict="DENY")
+    move = world.admin.post(f"topics/{topic}/reassignments/", plan=operating.plan([2]))
+    assert "throttle could not be set" in finish(world, move, "failed")["failure"]
+    assert (layout(trio), operating.throttles(trio)) == ([[1]], {})
+    assert "throttle could not be set" in world.owner.page(f"/reassignments/{move['id']}/")
+
+
+def test_with_kafka_out_of_reach_the_pages_say_so_and_a_move_and_a_stop_wait_for_it(world, trio):
+    topic, address = placed(world, trio, [1]), trio.connection()["bootstrap_servers"]
+    move = world.admin.post(f"topics/{topic}/reassignments/", plan=operating.plan([2]))
+    Cluster.objects.update(bootstrap_servers=Server().url.removeprefix("http://"))
+    made = world.admin.post(f"topics/{topic}/stop/", what="writes", reason="x", confirm=NAME)
+    operating.work(world)
+    assert traffic(world, f"topics/{topic}")["writes"] == ("stopped", "unknown")
+    pages = ["clusters/local", "clusters/local/partitions", f"topics/{topic}/partitions", f"topics/{topic}/reassign"]
+    for path in (*pages, f"reassignments/{move['id']}", f"reassignments/{move['id']}/verify"):
+        assert "Kafka is not answering" in world.admin.page(f"/{path}/")
+    world.admin.post(f"topics/{topic}/reassignments/generate/", 503)
+
+    Cluster.objects.update(bootstrap_servers=address)
+    finish(world, move)
+    assert world.admin.get(f"stops/{made['id']}/")["sync"] == "live"
+
+
 def test_leaders_are_switched_moved_off_a_broker_and_restored_while_clients_run(world, trio):
     before = [[1, 2], [1, 3], [2, 1], [3, 2]]
     topic = placed(world, trio, *before)
@@ -203,8 +232,7 @@ def test_while_reads_are_stopped_writing_replication_and_polling_go_on_and_a_con
         assert "stopped" in str(world.owner.get(f"topics/{topic}/messages/", 403))
         world.poll()
         assert world.owner.all(f"topics/{topic}/progress/")[0]["lag"] == 2
-        move = {"partitions": [{"topic": NAME, "partition": 0, "replicas": [3, 2]}]}
-        finish(world, world.admin.post(f"topics/{topic}/reassignments/", plan=move))
+        finish(world, world.admin.post(f"topics/{topic}/reassignments/", plan=operating.plan([3, 2])))
         assert set(poll()) == {"0", "refused"}
         resume(world, made)
         eventually(lambda: "2" in poll(), 60)
