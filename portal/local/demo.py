@@ -16,6 +16,9 @@ from portal.local.bootstrap import new_password
 from portal.local.company import COMPANY, TOPICS, event_of, schema_of
 from topics.models import Topic
 from topics.query.schemas import set_schema
+from topics.relays.allowing import add_host
+from topics.relays.models import Relay
+from topics.relays.services import create_relay, start_relay
 from topics.services import grants
 from topics.services.creating import create_topic
 from workspaces.base.uploads import Upload
@@ -49,8 +52,19 @@ def seed() -> dict[str, str]:
     }
     for name, asset in published.items():
         _put_to_use(asset, TOPICS[name], published)
+    _seed_relays(admin, topics[CHECKOUTS])
     _age_requests()
     return passwords
+
+
+def _seed_relays(admin: User, checkouts: Topic) -> None:
+    add_host(actor=admin, host="127.0.0.1")
+    ours = {"actor": _user("retail-dev"), "workspace": _space("orders")}
+    about = "The checkouts that were made in the app, forwarded by a relay."
+    in_app = create_topic(name="orders.app-checkouts.v1", description=about, **ours).topic  # type: ignore[arg-type]
+    routes = [{"destination": in_app, "conditions": [{"field": "channel", "op": "=", "values": "app"}]}]
+    relay = create_relay(kind=Relay.Kind.FORWARD, name="app-checkouts", source=checkouts, routes=routes, **ours)  # type: ignore[arg-type]
+    start_relay(actor=_user("retail-dev"), relay=relay)
 
 
 def _user(username: str) -> User:

@@ -15,7 +15,7 @@ PAGES = {
         / /marketplace/ /marketplace/?q=nothing /marketplace/{asset}/ /marketplace/{asset}/subscribe/ /subscriptions/
         /requests/ /requests/{request}/ /notifications/ /access-review/ /preferences/ /audit/ /workspaces/orders/topics/
         /workspaces/orders/new-topic/ /topics/1/ /topics/1/config/ /topics/1/messages/ /topics/1/progress/ /grants/1/
-        /progress/ /progress/{progress}/""",
+        /progress/ /progress/{progress}/ /workspaces/orders/relays/ /relays/1/ /topics/1/lineage/ /tokens/""",
     "curator": "/approvals/ /admin/ /admin/market/asset/ /admin/market/asset/{asset}/change/",
 }
 

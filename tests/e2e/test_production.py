@@ -177,7 +177,7 @@ def bystand(app, topic, done):
 
 
 def acls_due(admin):
-    """From the API's grants, by the rules in docs/promises.md and with none of the product's code."""
+    """From the API's grants, with none of the product's code."""
     active = {each["id"]: each["name"] for each in everything(admin, "topics/") if each["state"] == "active"}
     due = set()
     for grant in everything(admin, "grants/"):

@@ -181,3 +181,18 @@ def test_it_outlasts_the_rotation_of_its_credential(relaying, broker):
     broker.fill("orders.in", ["b"])
     relaying.until(path, state="running", delivered=2)
     assert values(broker, "orders.copy") == ["a", "b"]
+
+
+@pytest.mark.parametrize("what", ["reads", "writes"])
+def test_it_waits_through_a_stop_and_carries_on_by_itself(relaying, broker, what):
+    source, copy = relaying.topic("orders.in"), relaying.topic("orders.copy")
+    broker.fill("orders.in", ["a"])
+    relaying.until(path := relaying.forward(source, copy), delivered=1)
+    stop = relaying.admin.post("clusters/local/stop/", what=what, reason="Repairs", confirm="local")
+    relaying.settle()
+    broker.fill("orders.in", ["b"])
+    assert "stopped" in relaying.until(path, state="running", delivered=1)["waiting"]
+    relaying.admin.post(f"stops/{stop['id']}/resume/")
+    relaying.settle()
+    relaying.until(path, state="running", delivered=2, waiting="")
+    assert values(broker, "orders.copy") == ["a", "b"]
