@@ -92,6 +92,10 @@ class Kind(Generic[S]):
         users = self.find_deciders()
         return None if users is None else users.filter(is_active=True).order_by()
 
+    def only_pending(self, deciders: QuerySet[Any]) -> QuerySet[Any]:
+        """A kind with a long history may leave decided requests out here, which makes the queue quicker."""
+        return deciders
+
     @cached_property
     def _subjects(self) -> QuerySet[Any]:
         return self.subjects()

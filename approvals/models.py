@@ -16,11 +16,14 @@ from workspaces.models.workspace import managed, overseen
 from workspaces.rights import Right
 
 
-def _decidable_by(user: User) -> Q:
+def _decidable_by(user: User, *, pending: bool = False) -> Q:
     """From the user's roles outwards, so that it costs nothing for other people's requests."""
-    kinds = [kind for kind in KINDS.values() if kind.decider_right and user.rights.ids(kind.decider_right)]
-    found = [kind.deciders.filter(pk=user.pk).values("request_id") for kind in kinds if kind.deciders is not None]
-    return Q(pk__in=found[0].union(*found[1:], all=True) if found else [])
+    found = [
+        (kind.only_pending(kind.deciders) if pending else kind.deciders).filter(pk=user.pk).values("request_id")
+        for kind in KINDS.values()
+        if kind.decider_right and user.rights.ids(kind.decider_right) and kind.deciders is not None
+    ]
+    return Q(pk__among=found[0].union(*found[1:], all=True)) if found else Q(pk__in=[])
 
 
 def _has_another_decider() -> Q:
@@ -43,7 +46,7 @@ class RequestQuerySet(ScopedQuerySet["Request"]):
 
     def awaiting(self, user: User) -> Self:
         """The user's queue. `approvals.deciders` gives the same answer request by request."""
-        theirs = _decidable_by(user) & ~Q(requester=user)
+        theirs = _decidable_by(user, pending=True) & ~Q(requester=user)
         if user.rights.platform_admin:
             other_admins = Exists(User.objects.platform_admins().exclude(pk=user.pk))
             theirs |= ~_has_another_decider() & (~Q(requester=user) | Q(~other_admins))

@@ -81,6 +81,10 @@ class Subscribe(Kind[Subscription]):
         # The filter makes the joins inner ones, which the database may then follow from either end.
         return User.objects.filter(**{f"{path}__isnull": False}).annotate(request_id=F(path))
 
+    def only_pending(self, deciders: QuerySet[Any]) -> QuerySet[Any]:
+        standing = F("sourcemanager_roles__scope__assets__subscriptions__state")
+        return deciders.alias(standing=standing).filter(standing=Subscription.State.PENDING)
+
     def subjects(self) -> QuerySet[Subscription]:
         return Subscription.objects.select_related(
             "asset__topic__workspace", "asset__topic__cluster", "asset__source", "workspace__organization"

@@ -210,6 +210,7 @@ class Subscription(Scoped):
     class Meta:
         verbose_name = _("subscription")
         verbose_name_plural = _("subscriptions")
+        indexes = [models.Index(fields=["asset", "state"])]
 
     def __str__(self) -> str:
         return f"{self.workspace} → {self.asset}"

@@ -26,11 +26,11 @@ class Overview(NamedTuple):
 
 def overview_for(user: User) -> Overview:
     now, assets = timezone.now(), Asset.objects.for_admin(user)
-    subscriptions = Subscription.objects.filter(asset__in=assets.values("pk"))
+    subscriptions = Subscription.objects.filter(asset__id__among=assets.values("pk"))
     decided = subscriptions.filter(request__decided_at__gte=now - _PERIOD).exclude(state="cancelled")
-    latest = Request.objects.filter(pk__in=decided.order_by("-pk").values("request")[:_MOST])
+    latest = Request.objects.filter(pk__among=decided.order_by("-pk").values("request")[:_MOST])
     seconds = sorted(span.total_seconds() for span in latest.values_list(F("decided_at") - F("created_at"), flat=True))
-    counts = subscriptions.aggregate(
+    counts = subscriptions.filter(state__in=["pending", "active"]).aggregate(
         pending=Count("pk", filter=Q(state="pending")),
         expiring=Count("pk", filter=Q(state="active", expires_at__lte=now + _PERIOD)),
     )

@@ -53,8 +53,8 @@ def under_review(user: User, search: str = "", unused_days: int | None = None) -
     if unused_days is not None:
         since = timezone.now() - timedelta(days=unused_days)
         found = found.filter(permission=Permission.CONSUME, created_at__lte=since).exclude(last_read_at__gt=since)
-    related = ("topic", "cluster", "workspace__organization", "approved_by", "subscription__asset")
-    return found.select_related(*related).order_by("-pk")
+    found = found.select_related("topic", "cluster", "workspace__organization", "approved_by")
+    return found.prefetch_related("subscription__asset").order_by("-pk")  # more joins take long to plan
 
 
 def may_revoke(user: User, grant: Grant) -> bool:
@@ -64,7 +64,7 @@ def may_revoke(user: User, grant: Grant) -> bool:
 
 
 def export_review(found: QuerySet[Grant]) -> StreamingHttpResponse:
-    return csv_response("access-review.csv", list(COLUMNS), found.values_list(*COLUMNS.values()).iterator())
+    return csv_response("access-review.csv", list(COLUMNS), found.values_list(*COLUMNS.values()).iterator(2000))
 
 
 def review_impact(actor: User, ids: Sequence[int]) -> list[str]:

@@ -55,8 +55,12 @@ def _current(path: str) -> Q:
     return Q(**{f"{path}topic": None}) | Q(**same)
 
 
-def _mine(user: User, path: str) -> Q:
-    return overseen(user, f"{path}topic__workspace") | overseen(user, f"{path}application")
+def _mine(user: User, path: str) -> tuple[Q, Q]:
+    return overseen(user, f"{path}topic__workspace"), overseen(user, f"{path}application")
+
+
+def _of_my_organizations(user: User, path: str) -> Q:
+    return Q(**{f"{path}__in": Workspace.objects.filter(organization__in=user.rights.ids(Right.BELONG)).values("pk")})
 
 
 class LogQuerySet(ScopedQuerySet["Log"]):
@@ -65,7 +69,7 @@ class LogQuerySet(ScopedQuerySet["Log"]):
 
     def visible_to(self, user: User) -> Q:
         held = Grant.objects.standing().filter(workspace__in=user.rights.ids(Right.VIEW))
-        return _mine(user, "") | Q(topic__in=held.values("topic"))
+        return self.any_of(*_mine(user, ""), Q(topic__in=held.values("topic")))
 
 
 class Log(models.Model):
@@ -105,8 +109,7 @@ class Log(models.Model):
 
 class GroupQuerySet(ScopedQuerySet["Group"]):
     def visible_to(self, user: User) -> Q:
-        ours = Q(workspace__organization__in=user.rights.ids(Right.BELONG))
-        return ours | Q(pk__in=Progress.objects.filter(_mine(user, "log__")).values("group"))
+        return self.any_of(_of_my_organizations(user, "workspace"), *_mine(user, "rows__log__"))
 
 
 class Group(models.Model):
@@ -152,11 +155,10 @@ class ProgressQuerySet(ScopedQuerySet["Progress"]):
         return super().for_user(user).filter(_current("log__"))
 
     def visible_to(self, user: User) -> Q:
-        organizations = user.rights.ids(Right.BELONG)
-        known = Q(log__topic__in=Topic.objects.for_user(user).values("pk")) | Q(
-            log__application__organization__in=organizations
+        known = Q(log__topic__in=Topic.objects.for_user(user).values("pk")) | _of_my_organizations(
+            user, "log__application"
         )
-        return _mine(user, "log__") | (Q(group__workspace__organization__in=organizations) & known)
+        return self.any_of(*_mine(user, "log__"), _of_my_organizations(user, "group__workspace") & known)
 
     def running(self) -> Self:
         return self.filter(_current("log__"), active=True)

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from workspaces.models import lookups  # noqa: F401 - it registers `among`
 from workspaces.rights import Right
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class ScopedQuerySet(models.QuerySet[M]):
     def any_of(self, *ways: models.Q) -> models.Q:
         """Like OR, but each way uses its own index. An OR across tables reads every row."""
         first, *others = (self.model._base_manager.filter(way).order_by().values("pk") for way in ways)
-        return models.Q(pk__in=first.union(*others, all=True))
+        return models.Q(pk__among=first.union(*others, all=True))
 
     def fetch(self, user: User, **lookup: Any) -> M:
         """The object, or the same 404 whether it is hidden or missing."""
