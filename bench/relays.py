@@ -6,10 +6,10 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import requests
-from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, TopicPartition
 
 from bench.common import java_peer, megabytes, p95, report, site
 from portal.local.ports import free_block
@@ -43,11 +43,15 @@ def fill(broker):
 
 
 def forwarding_rate(broker, group):
-    """Between the first commit and the last but one, so that neither side's start counts."""
-    marks = {0: 0}
-    while max(marks) < RECORDS:
-        time.sleep(0.04)
-        marks.setdefault(sum(max(each, 0) for each in broker.committed(group).values()), time.perf_counter())
+    """Between the second commit and the last but one, so that neither side's start counts."""
+    marks, places = {0: 0}, [TopicPartition("seller.in", number) for number in range(PARTITIONS)]
+    with closing(Consumer(broker.settings() | {"group.id": group, "isolation.level": "read_uncommitted"})) as onlooker:
+        while max(marks) < RECORDS:
+            time.sleep(0.02)
+            with suppress(KafkaException):  # the coordinator is still loading
+                marks.setdefault(
+                    sum(max(each.offset, 0) for each in onlooker.committed(places, 60)), time.perf_counter()
+                )
     first, *_, last = sorted(marks)[2:-1]
     return (last - first) / (marks[last] - marks[first])
 
