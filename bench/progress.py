@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
@@ -18,6 +19,7 @@ from django.core.management import call_command
 from bench.common import median, report, timed
 from tests.support.brokers import Broker
 from tests.support.java import java
+from tests.support.waiting import eventually
 from topics.kafka import offsets, topics
 from topics.kafka.layout import read_layout
 from topics.kafka.values import NewTopic
@@ -50,12 +52,19 @@ def advance(broker, names, groups):
         each.result()
 
 
+def created(broker, names):
+    """Whether all of their partitions answer. A busy broker can let a creation time out."""
+    with Wire(broker.kafka.login(), 60) as wire:
+        topics.create(wire, [NewTopic(name, PARTITIONS, 1, {}) for name in names])
+        layout = read_layout(wire, names)
+        return len(offsets.look_up(wire, layout, dict(layout.places()), offsets.LATEST)) == len(names) * PARTITIONS
+
+
 def polls(broker, cluster, groups):
     """Of a cluster with a topic for every four groups: the median with all groups moving, and with none."""
     names = NAMES[: groups // 4]
-    with Wire(broker.kafka.login(), 120) as wire:
-        for start in range(0, len(names), 50):
-            topics.create(wire, [NewTopic(name, PARTITIONS, 1, {}) for name in names[start:][:50]])
+    for start in range(0, len(names), 50):
+        eventually(partial(created, broker, names[start:][:50]), 120)
     times = []
     for _ in range(POLLS + 1):
         advance(broker, names, groups)
