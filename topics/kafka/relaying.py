@@ -26,6 +26,7 @@ _ABOUT_A_RECORD = {
     _Code.INVALID_TIMESTAMP,
     _Code.INVALID_MSG,
 }
+_GAP = _Code.OUT_OF_ORDER_SEQUENCE_NUMBER  # what follows a refused batch
 _QUIET = logging.getLogger("kafka.librdkafka")
 
 
@@ -49,6 +50,10 @@ class RecordsRefusedError(Exception):
 
     def __init__(self, reasons: Mapping[str, str]) -> None:
         self.reasons = dict(reasons)  # by topic
+
+
+def values_of(batch: Sequence[Any]) -> list[bytes | None]:
+    return list(map(client.Message.value, batch))
 
 
 def _error(found: Any) -> KafkaError:
@@ -115,7 +120,7 @@ class Source:
             "auto.offset.reset": "error",
             "isolation.level": "read_committed",
             "fetch.queue.backoff.ms": 5,
-            "fetch.max.bytes": 4 * 1024 * 1024,
+            "fetch.max.bytes": 2 * 1024 * 1024,
             "queued.max.messages.kbytes": 8 * 1024,
             "receive.message.max.bytes": LARGEST,
             "error_cb": report,
@@ -192,9 +197,12 @@ class Source:
 
 
 class Sink:
-    """Writes records and their source's offsets in one transaction. Starting it fences its predecessor."""
+    """Writes records and their source's offsets in one transaction. Starting it fences its predecessor.
 
-    def __init__(self, login: Login, transactional_id: str, batch_bytes: int) -> None:
+    Only with `reports` does a refusal name the topics at fault. They slow every record down.
+    """
+
+    def __init__(self, login: Login, transactional_id: str, batch_bytes: int, *, reports: bool) -> None:
         self._failures: dict[str, Any] = {}
         failures = self._failures  # no cycle through `self`, so the producer ends as soon as it is dropped
 
@@ -202,7 +210,7 @@ class Sink:
             if error.code() in _ABOUT_A_RECORD | _NOT_ALLOWED:
                 failures[message.topic()] = error
 
-        own = {
+        self._settings = _settings(login) | {
             "transactional.id": transactional_id,
             "transaction.timeout.ms": 30_000,
             "partitioner": "murmur2_random",  # as Java's producer
@@ -212,16 +220,15 @@ class Sink:
             "message.max.bytes": LARGEST,
             "queue.buffering.max.messages": 0,
             "retry.backoff.ms": 20,
-            "delivery.report.only.error": True,
-            "on_delivery": delivered,
+            **({"delivery.report.only.error": True, "on_delivery": delivered} if reports else {}),
         }
-        self._settings = _settings(login) | own
         self._connect()
 
     def _connect(self) -> None:
         self._producer: Any = client.Producer(dict(self._settings))
         self._failures.clear()
         self._open = False
+        self._unsent: Any = None  # why some record of the open transaction was not taken
         with _translated():
             self._producer.init_transactions(_SECONDS)
 
@@ -231,41 +238,37 @@ class Sink:
             self._open = True
 
     def send(self, sends: Sequence[tuple[Message, Sequence[str]]]) -> None:
-        """A refusal shows only at the commit."""
+        """A failure shows only at the commit."""
         produce = self._producer.produce
         try:
             self._begin()
             for message, topics in sends:
                 for topic in topics:
+                    # No partition and no callbacks. Keywords would make this call much slower.
                     produce(
-                        topic,
-                        message.value(),
-                        message.key(),
-                        headers=message.headers(),
-                        timestamp=message.timestamp()[1],
+                        topic, message.value(), message.key(), -1, None, None, message.timestamp()[1], message.headers()
                     )
         except client.KafkaException as error:
-            self._producer.poll(0)
-            if not self._failures:
-                raise _error(error.args[0]) from None
+            self._unsent = error.args[0]
 
     def commit(self, source: Source, offsets: Mapping[int, int], note: str = "") -> None:
         try:
             self._begin()
             self._producer.flush(_SECONDS)
-            if not self._failures:
-                member = source.consumer.consumer_group_metadata()
-                self._producer.send_offsets_to_transaction(source.places(offsets, note), member, _SECONDS)
+            member = source.consumer.consumer_group_metadata()
+            self._producer.send_offsets_to_transaction(source.places(offsets, note), member, _SECONDS)
+            if not (cause := self._unsent or next(iter(self._failures.values()), None)):
                 self._producer.commit_transaction(_SECONDS)
                 self._open = False
                 source.committed |= offsets
                 return
         except client.KafkaException as error:
-            if not self._failures:
-                raise _error(error.args[0]) from None
-        failures = dict(self._failures)
+            cause = error.args[0]
+        failures = dict(self._failures) or {"": cause}
         for failure in failures.values():
-            if failure.code() in _NOT_ALLOWED:
+            if failure.code() not in _ABOUT_A_RECORD and not (
+                failure.code() == _GAP and "on_delivery" not in self._settings
+            ):
                 raise _error(failure)
         self.close()
         self._connect()  # a refused batch leaves a gap in the sequence numbers, which ends a producer

@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
-from typing import Any, NamedTuple
+from types import GenericAlias
+from typing import Any, NamedTuple, TypedDict, cast
 
 import msgspec
 from django.core.exceptions import ValidationError
@@ -30,12 +32,14 @@ class Condition(NamedTuple):
 
 
 class Reader:
-    """Parses only those top-level fields that conditions name, which is several times quicker than all of them."""
+    """Parses only the fields that conditions name, which is several times quicker than all of them."""
 
     def __init__(self, conditions: Iterable[Condition]) -> None:
-        heads = dict.fromkeys(condition.field.partition(".")[0] for condition in conditions)
+        heads = _branches([condition.field.split(".") for condition in conditions])
         self._slots = {head: f"f{number}" for number, head in enumerate(heads)}
-        fields = [(slot, Any, msgspec.field(default=msgspec.UNSET, name=head)) for head, slot in self._slots.items()]
+        fields = [
+            (self._slots[head], kind, msgspec.field(default=msgspec.UNSET, name=head)) for head, kind in heads.items()
+        ]
         self.read: Callable[[bytes], Any] = msgspec.json.Decoder(msgspec.defstruct("Fields", fields, gc=False)).decode
 
     def test(self, conditions: Sequence[Condition]) -> Test:
@@ -46,18 +50,29 @@ class Reader:
     def _test(self, condition: Condition) -> Test:
         head, *rest = condition.field.split(".")
         get, negated = attrgetter(self._slots[head]), condition.op == "not in"
-        fits = _like(condition.values) if condition.op == "like" else _among(condition.values)
-        texts = frozenset(condition.values) if condition.op != "like" else None
+        text_fits, fits = (_like if condition.op == "like" else _among)(condition.values)
 
         def test(fields: Any) -> bool:
             value = get(fields)
             if type(value) is str and not rest:
-                return (fits(value) if texts is None else value in texts) != negated
+                return (not text_fits(value)) == negated
             found: list[Any] = []
             _collect(value, rest, 0, found)
             return bool(found) and any(map(fits, found)) != negated
 
         return test
+
+
+def _branches(paths: Iterable[Sequence[str]]) -> dict[str, Any]:
+    """For each first step of the paths, a type that takes any JSON and keeps only what the rest of them reach."""
+    rests = defaultdict(list)
+    for head, *rest in paths:
+        rests[head].append(rest)
+    kinds: dict[str, Any] = dict.fromkeys(rests, Any)
+    for head in (head for head in rests if all(rests[head])):
+        item = cast(Any, TypedDict)("Branch", _branches(rests[head]), total=False) | str | int | float | bool | None
+        kinds[head] = item | GenericAlias(list, item | list[Any])
+    return kinds
 
 
 def _collect(value: Any, path: Sequence[str], depth: int, found: list[Any]) -> None:
@@ -72,7 +87,8 @@ def _collect(value: Any, path: Sequence[str], depth: int, found: list[Any]) -> N
         found.append(value)
 
 
-def _among(values: Sequence[str]) -> Test:
+def _among(values: Sequence[str]) -> tuple[Callable[[str], Any], Test]:
+    """A test for text, and one for any plain value."""
     texts = frozenset(values)
     numbers = {float(text) if "." in text else int(text) for text in texts if _NUMBER.fullmatch(text)}
 
@@ -81,27 +97,19 @@ def _among(values: Sequence[str]) -> Test:
             return value in texts
         return _LITERALS[value] in texts if value is None or type(value) is bool else value in numbers
 
-    return fits
+    return texts.__contains__, fits
 
 
-def _like(patterns: Sequence[str]) -> Test:
-    matchers = [_pattern(pattern) for pattern in patterns]
-
-    def fits(value: Any) -> bool:
-        text = value if type(value) is str else json.dumps(value)
-        for matches in matchers:  # noqa: SIM110 - a generator would double the cost of each record
-            if matches(text):
-                return True
-        return False
-
-    return fits
+def _like(patterns: Sequence[str]) -> tuple[Callable[[str], Any], Test]:
+    matches = re.compile("|".join(map(_pattern, patterns)), re.DOTALL).match
+    return matches, lambda value: bool(matches(value if type(value) is str else json.dumps(value)))
 
 
-def _pattern(pattern: str) -> Callable[[str], Any]:
+def _pattern(pattern: str) -> str:
     """Each middle part is taken where it first occurs and never given back, so no pattern can take long."""
     first, *middle, last = map(re.escape, (pattern if "%" in pattern else f"%{pattern}%").split("%"))
     ending = f".*{last}\\Z" if last else ""
-    return re.compile(first + "".join(f"(?>.*?{part})" for part in middle) + ending, re.DOTALL).match
+    return first + "".join(f"(?>.*?{part})" for part in middle) + ending
 
 
 def parse_path(typed: str) -> str:

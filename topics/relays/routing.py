@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
+import msgspec
 from django.utils.translation import gettext as _
 
 from topics.query.conditions import UNUSABLE, Reader, Test
@@ -12,7 +14,7 @@ from topics.query.thrift import event_class, short_name
 from topics.relays.models import Route
 
 Targets = tuple[str, ...]  # the names of topics, or URLs
-_MOST_REMEMBERED = 10_000
+_MOST_REMEMBERED = 5000
 
 
 class Unreadable(NamedTuple):
@@ -20,6 +22,15 @@ class Unreadable(NamedTuple):
 
     reason: str
     targets: Targets  # those that take every record
+
+
+Verdict = Targets | Unreadable
+Router = Callable[[Sequence[bytes | None]], list[Verdict]]  # a verdict for each record's value
+
+
+def parts_of(verdict: Verdict) -> tuple[Targets, str]:
+    """Where it goes, and why it becomes a dead letter, if it does."""
+    return (verdict.targets, verdict.reason) if isinstance(verdict, Unreadable) else (verdict, "")
 
 
 def targets_of(routes: Sequence[Route], *, as_agent: bool) -> list[str]:
@@ -34,8 +45,7 @@ def targets_of(routes: Sequence[Route], *, as_agent: bool) -> list[str]:
     return names
 
 
-def router(routes: Sequence[Route], decoder: Decoder, *, as_agent: bool) -> Callable[[Any], Targets | Unreadable]:
-    """Gives a function of a record's value."""
+def router(routes: Sequence[Route], decoder: Decoder, *, as_agent: bool) -> Router:
     named = list(zip(targets_of(routes, as_agent=as_agent), routes, strict=True))
     if not as_agent:
         return _by_conditions(named, decoder)
@@ -45,53 +55,57 @@ def router(routes: Sequence[Route], decoder: Decoder, *, as_agent: bool) -> Call
         for event in events
     }
 
-    def by_class(value: bytes | None) -> Targets | Unreadable:
+    def by_class(value: bytes | None) -> Verdict:
         route = by_event.get(short_name(event_class(value) or ""))
-        return route(value) if route else ()
+        return route([value])[0] if route else ()
 
-    return by_class
+    return lambda values: list(map(by_class, values))
 
 
-def _by_conditions(named: list[tuple[str, Route]], decoder: Decoder) -> Callable[[Any], Targets | Unreadable]:
+def _by_conditions(named: list[tuple[str, Route]], decoder: Decoder) -> Router:
     always = tuple(dict.fromkeys(target for target, route in named if not route.rules))
     conditional = [(target, route.conditions) for target, route in named if target not in always]
     if not conditional:
-        return lambda value: always
-    conditions = [condition for _target, each in conditional for condition in each]
-    reader = Reader(conditions)
-    parse = reader.read
-    read = (lambda value: parse(decoder.json(value))) if decoder.is_active else parse
-    decide = _deciding([(target, reader.test(each)) for target, each in conditional], always)
+        return lambda values: [always] * len(values)
+    reader = Reader(condition for _target, each in conditional for condition in each)
+    decide = _remembering(_deciding([(target, reader.test(each)) for target, each in conditional], always))
     no_value = Unreadable(_("It has no value, so the conditions can't be tried on it."), always)
     no_object = Unreadable(_("It is no JSON object, so the conditions can't be tried on it."), always)
-    # Most rules look at one field with few values, such as a type, and then each value is judged only once.
-    known: dict[str, Targets] = {}
-    one_field = len({condition.field for condition in conditions}) == 1
 
-    def route(value: bytes | None) -> Targets | Unreadable:
-        if value is None:
-            return no_value
+    def route(values: Sequence[Any]) -> list[Verdict]:
         try:
-            fields = read(value)
-            if not one_field or type(text := fields.f0) is not str:
-                return decide(fields)
-        except UNUSABLE:
-            return no_object
-        if (targets := known.get(text)) is None:
-            targets = decide(fields)
-            if len(known) < _MOST_REMEMBERED and len(text) < 100:
-                known[text] = targets
-        return targets
+            return decide(list(map(reader.read, map(decoder.json, values) if decoder.is_active else values)))
+        except (*UNUSABLE, TypeError):
+            if len(values) == 1:
+                return [no_value if values[0] is None else no_object]
+        return [route([value])[0] for value in values]
 
     return route
 
 
-def _deciding(tests: list[tuple[str, Test]], always: Targets) -> Callable[[Any], Targets]:
-    def decide(fields: Any) -> Targets:
-        found = always
+def _remembering(decide: Callable[[list[Any]], list[Any]]) -> Callable[[list[Any]], list[Verdict]]:
+    """Most rules look at fields with few values, such as a type. Then each combination is judged only once."""
+    known: dict[bytes, Any] = {}
+
+    def decide_all(rows: list[Any]) -> list[Any]:
+        if len(known) >= _MOST_REMEMBERED:
+            return decide(rows)
+        keys = list(map(msgspec.json.encode, rows))
+        if None in (found := list(map(known.get, keys))):
+            found = decide(rows)
+            known.update(pair for pair in zip(keys, found, strict=True) if len(pair[0]) < 300)
+        return found
+
+    return decide_all
+
+
+def _deciding(tests: list[tuple[str, Test]], always: Targets) -> Callable[[list[Any]], list[Targets]]:
+    def decide(rows: list[Any]) -> list[Targets]:
+        found = [always] * len(rows)
         for target, test in tests:
-            if test(fields) and target not in found:
-                found += (target,)
+            for index in compress(range(len(rows)), map(test, rows)):
+                if target not in found[index]:
+                    found[index] += (target,)
         return found
 
     return decide

@@ -20,7 +20,7 @@ from topics.query.search import milliseconds
 from topics.query.services import recent
 from topics.relays import allowing, letters, rules
 from topics.relays.models import Relay, Route
-from topics.relays.routing import Unreadable, router
+from topics.relays.routing import parts_of, router
 from topics.relays.standing import lacking, obstacle_of
 from topics.services.credentials import ensure_secret
 from topics.services.reading import locate, reading
@@ -247,12 +247,9 @@ class Trial(NamedTuple):
 def try_routes(*, actor: User, source: Topic, routes: Sequence[Any], limit: int = 50) -> list[Trial]:
     """Where the newest records would go. Nothing is sent."""
     page, parsed = recent(actor=actor, topic=source, purpose="rules_tried", limit=limit), rules.parse_routes(routes)
-    route, trials = router(parsed, page.decoder, as_agent=any(each.event for each in parsed)), []
-    for each in page.found.records:
-        try:
-            verdict = route(each.value)
-        except KafkaError as error:
-            raise UnavailableError(explain(error)) from None
-        problem, targets = verdict if isinstance(verdict, Unreadable) else ("", verdict)
-        trials.append(Trial(each, page.decoder, targets, problem))
-    return trials
+    route, records = router(parsed, page.decoder, as_agent=any(each.event for each in parsed)), page.found.records
+    try:
+        verdicts = route([each.value for each in records])
+    except KafkaError as error:
+        raise UnavailableError(explain(error)) from None
+    return [Trial(each, page.decoder, *parts_of(verdict)) for each, verdict in zip(records, verdicts, strict=True)]

@@ -10,14 +10,16 @@ from topics.query.conditions import OPERATORS, Condition, Reader
 from topics.query.decoding import Decoder
 from topics.relays import hosts, rules
 from topics.relays.models import Route
-from topics.relays.routing import router
+from topics.relays.routing import Unreadable, router
 from topics.relays.running.courier import retry_after
 
 texts = st.text(st.sampled_from("ab1 ,，\"'“”(%=in"), max_size=6)
 conditions = st.builds(
     Condition, st.sampled_from(["a", "b", "a.b"]), st.sampled_from(OPERATORS), st.lists(texts, min_size=1, max_size=3)
 )
-plain = st.sampled_from(["a", "1", "", 1, 1.0, True, None, ["a", 1], {"b": "a"}])
+plain = st.sampled_from(
+    ["a", "1", "", 1, 1.0, True, None, ["a", 1], {"b": "a"}, [[{"b": 1, "c": 2}], 2**70, {"b": [True]}]]
+)
 
 
 @given(conditions)
@@ -41,14 +43,18 @@ def test_a_condition_is_taken_as_people_type_it(line):
 )
 def test_routing_agrees_with_trying_each_condition_alone(routes, records):
     def holds(condition, value):
-        reader = Reader([condition])
+        reader = Reader([condition, condition._replace(field=condition.field[0])])  # which reads the whole field
         return reader.test([condition])(reader.read(value))
 
     route = router(
         [Route(destination=Topic(name=name), rules=rules) for name, rules in routes], Decoder(), as_agent=False
     )
-    for value in (json.dumps(each).encode() for each in records):
-        assert sorted(route(value)) == sorted({name for name, own in routes if all(holds(each, value) for each in own)})
+    values = [json.dumps(each).encode() for each in records]
+    *verdicts, broken = *route(values), *route([*values, b"["])
+    assert verdicts[: len(values)] == verdicts[len(values) :] == route(values)
+    assert isinstance(broken, Unreadable) or broken
+    for value, verdict in zip(values, verdicts, strict=False):
+        assert sorted(verdict) == sorted({name for name, own in routes if all(holds(each, value) for each in own)})
 
 
 @pytest.mark.parametrize(

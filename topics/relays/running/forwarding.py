@@ -3,16 +3,18 @@
 import math
 import time
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any
 
 from django.utils.translation import gettext as _
 
+from topics.kafka.errors import KafkaError, Problem
 from topics.kafka.relaying import LARGEST, Message, RecordsRefusedError, Sink
 from topics.models import Topic
-from topics.relays.routing import Targets, Unreadable
+from topics.relays.routing import Targets, Verdict, parts_of
 from topics.relays.running.session import Job, Kept, Session, headers_of
 
-_TRANSACTION_SECONDS, _TRANSACTION_BYTES = 0.4, 32 * 1024 * 1024
+_TRANSACTION_SECONDS, _TRANSACTION_BYTES = 0.5, 64 * 1024 * 1024
 _FRAMING = 100  # bytes around a record in a batch of its own
 Send = tuple[Message, Targets]
 
@@ -28,12 +30,13 @@ class Forwarding(Session):
         self.largest = self.relay.max_bytes or _limit(self.relay.source)
         self.fits_all = min(self.largest, *(_limit(topic) - _FRAMING for topic in self.topics.values()))
         self.needs_keys = any(topic.compacted for topic in self.topics.values())
-        self.sends: list[Send] = []  # of the open transaction, in case a destination refuses one of them
+        self.sends: list[Send] = []  # of the open transaction, once the relay is wary
         self.size, self.due = 0, math.inf
 
     def run(self) -> None:
         batch_bytes = min(256 * 1024, *(_limit(topic) for topic in self.topics.values()))
-        self.sink = Sink(self.job.login, f"{self.relay.workspace.prefix}relay.{self.job.instance}", max(batch_bytes, 1))
+        name = f"{self.relay.workspace.prefix}relay.{self.job.instance}"
+        self.sink = Sink(self.job.login, name, max(batch_bytes, 1), reports=self.job.wary)
         try:
             super().run()
         finally:
@@ -43,7 +46,7 @@ class Forwarding(Session):
     def take(self, most: int) -> list[Message]:
         return self.source.take(most, min(max(self.due - time.monotonic(), 0), 1))
 
-    def dispatch(self, matched: list[tuple[Message, Targets | Unreadable]]) -> int:
+    def dispatch(self, matched: list[tuple[Message, Verdict]]) -> int:
         sends: list[Any] = []
         taken, fits_all, needs_keys = 0, self.fits_all, self.needs_keys
         for pair in matched:
@@ -64,15 +67,16 @@ class Forwarding(Session):
                 self.letters += [self.letter(message, reason, targets)] if reason else []
                 pair = message, targets
             sends.append(pair)
-            self.size += size + 200
+            self.size += size
             taken += 1
         self.sink.send(sends)
-        self.sends += sends
+        self.sends += sends if self.job.wary else ()
+        self.counts["delivered"] += sum(map(len, map(itemgetter(1), sends)))
         return taken
 
-    def _sift(self, message: Message, verdict: Targets | Unreadable, size: int) -> tuple[Targets, str]:
+    def _sift(self, message: Message, verdict: Verdict, size: int) -> tuple[Targets, str]:
         """The targets that can take it, and why the others can't."""
-        reason, wanted = verdict if isinstance(verdict, Unreadable) else ("", verdict)
+        wanted, reason = parts_of(verdict)
         if headers_of(message) is None:
             return (), _("A header's name is not UTF-8. A retry sends the record without its headers.")
         if size > self.largest:
@@ -105,20 +109,26 @@ class Forwarding(Session):
         self.sends, self.size, self.due = [], 0, math.inf
 
     def _commit(self, sends: list[Send], offsets: Mapping[int, int]) -> None:
-        """Kafka refuses a whole batch for one record, so the record is found by halving."""
+        """Kafka refuses a whole batch for one record, so the record is found by halving.
+
+        That takes the transaction's records, and keeping them is slow. So the first refusal only starts it afresh.
+        """
         try:
             self.sink.commit(self.source, offsets)
-            self.counts["delivered"] += sum(len(targets) for _message, targets in sends)
             return
         except RecordsRefusedError as error:
             refused = error.reasons
+        self.job.wary = True
+        if not any(targets for _message, targets in sends):
+            raise KafkaError(Problem.REFUSED, ", ".join(refused.values()))
         if len(sends) > 1:
             half = len(sends) // 2
             reached = {message.partition(): message.offset() + 1 for message, _targets in sends[:half]}
             parts = [(sends[:half], reached), (sends[half:], dict(offsets))]
         else:
             ((message, targets),) = sends
-            others = tuple(target for target in targets if target not in refused)
+            others = tuple(target for target in targets if target not in refused and "" not in refused)
+            self.counts["delivered"] -= len(targets) - len(others)
             self.letters.append(self.letter(message, _refusal(refused), others))
             self.store_letters()
             parts = [([(message, others)], dict(offsets))]
@@ -153,4 +163,4 @@ class Forwarding(Session):
 
 
 def _refusal(reasons: Mapping[str, str]) -> str:
-    return _("Kafka refused it: %s.") % ", ".join(f"{topic} ({reason})" for topic, reason in reasons.items())
+    return _("Kafka refused it: %s.") % ", ".join(f"{topic} {reason}".strip() for topic, reason in reasons.items())

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from topics.kafka.relaying import Message
 from topics.query.conditions import UNUSABLE
-from topics.relays.routing import Targets, Unreadable
+from topics.relays.routing import Verdict, parts_of
 from topics.relays.running.courier import Courier, Parcel, event_loop
 from topics.relays.running.session import HaltError, Job, Kept, Session
 
@@ -56,7 +56,7 @@ class Pushing(Session):
             self.moved_at = time.monotonic()
         return batch
 
-    def dispatch(self, matched: list[tuple[Message, Targets | Unreadable]]) -> int:
+    def dispatch(self, matched: list[tuple[Message, Verdict]]) -> int:
         parcels = []
         for message, verdict in matched:
             parcel = self._pack(message, verdict)
@@ -71,8 +71,8 @@ class Pushing(Session):
         self._hand_over(parcels)
         return len(parcels)
 
-    def _pack(self, message: Message, verdict: Targets | Unreadable) -> Parcel:
-        reason, targets = verdict if isinstance(verdict, Unreadable) else ("", verdict)
+    def _pack(self, message: Message, verdict: Verdict) -> Parcel:
+        targets, reason = parts_of(verdict)
         value, decoder = message.value(), self.job.decoder
         if self.relay.as_agent:
             if (event := decoder.unwrap(value or b"")) is None or event.encoding != "thrift":

@@ -4,17 +4,18 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
-from topics.kafka.relaying import Message, Source, Standing
+from topics.kafka.relaying import Message, Source, Standing, values_of
 from topics.kafka.values import Login
 from topics.query.decoding import Decoder
 from topics.relays.models import DeadLetter, Relay
-from topics.relays.routing import Targets, Unreadable, router
+from topics.relays.routing import Unreadable, Verdict, router
 from topics.relays.running import books
 from topics.relays.running.books import Tally
 from topics.sync.reasons import explain
 
-_BATCH = 2000
+_BATCH = 500  # few enough to stay in the processor's cache
 
 
 class HaltError(Exception):
@@ -30,6 +31,7 @@ class Job:
     instance: str  # of this relay in this process; the same after a restart
     decoder: Decoder
     allowed_hosts: list[str]
+    wary: bool = False  # a destination has refused a record
     tally: Tally = field(default_factory=Tally)
     stopping: threading.Event = field(default_factory=threading.Event)
     has_retries: threading.Event = field(default_factory=threading.Event)
@@ -103,8 +105,9 @@ class Session:
 
     def _step(self) -> bool:
         """Whether it got through the batch. It doesn't when there is no more room for dead letters."""
-        batch, route = self.take(_BATCH), self.route
-        matched = [(message, verdict) for message in batch if (verdict := route(message.value()))]
+        batch = self.take(_BATCH)
+        verdicts = self.route(values_of(batch))
+        matched = list(compress(zip(batch, verdicts, strict=True), verdicts))
         taken = self.dispatch(matched) if matched else 0
         if taken < len(matched):
             del batch[batch.index(matched[taken][0]) :]
@@ -137,9 +140,9 @@ class Session:
             served=list(served),
         )
 
-    def verdict_on(self, kept: Kept) -> Targets | Unreadable:
+    def verdict_on(self, kept: Kept) -> Verdict:
         """By the present routes, without the targets that have it already."""
-        verdict = self.route(kept.value())
+        (verdict,) = self.route([kept.value()])
         if isinstance(verdict, Unreadable):
             return verdict._replace(targets=())
         return tuple(target for target in verdict if target not in kept.letter.served)
@@ -158,7 +161,7 @@ class Session:
     def take(self, most: int) -> list[Message]:
         raise NotImplementedError
 
-    def dispatch(self, matched: list[tuple[Message, Targets | Unreadable]]) -> int:
+    def dispatch(self, matched: list[tuple[Message, Verdict]]) -> int:
         """Send them on their way. Gives how many it took."""
         raise NotImplementedError
 
