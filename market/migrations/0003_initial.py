@@ -58,4 +58,8 @@ class Migration(migrations.Migration):
             model_name='sourcemanager',
             constraint=models.UniqueConstraint(fields=('scope', 'user'), name='one_role_per_sourcemanager'),
         ),
+        migrations.AddIndex(
+            model_name='subscription',
+            index=models.Index(fields=['asset', 'state'], name='market_subs_asset_i_b5b8fa_idx'),
+        ),
     ]

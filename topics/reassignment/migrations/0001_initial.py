@@ -1,7 +1,5 @@
-import django.db.models.deletion
 import django.utils.timezone
 import django_fsm
-from django.conf import settings
 from django.db import migrations, models
 
 
@@ -10,19 +8,9 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ('approvals', '0002_initial'),
-        ('topics', '0002_initial'),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
-        migrations.CreateModel(
-            name='Throttles',
-            fields=[
-                ('cluster', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, primary_key=True, related_name='+', serialize=False, to='topics.cluster')),
-                ('ledger', models.JSONField()),
-            ],
-        ),
         migrations.CreateModel(
             name='Reassignment',
             fields=[
@@ -48,17 +36,11 @@ class Migration(migrations.Migration):
                 ('note', models.TextField(blank=True)),
                 ('started_at', models.DateTimeField(blank=True, null=True)),
                 ('ended_at', models.DateTimeField(blank=True, null=True, verbose_name='ended')),
-                ('actor', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('cluster', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reassignments', to='topics.cluster')),
-                ('request', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='reassignment', to='approvals.request')),
-                ('topic', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='reassignments', to='topics.topic')),
-                ('undoes', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='rollbacks', to='reassignment.reassignment')),
             ],
             options={
                 'verbose_name': 'reassignment',
                 'verbose_name_plural': 'reassignments',
                 'ordering': ['-id'],
-                'indexes': [models.Index(fields=['state'], name='reassignmen_state_858a2a_idx')],
             },
         ),
     ]

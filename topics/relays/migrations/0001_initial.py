@@ -11,25 +11,28 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ('approvals', '0003_alter_notification_event'),
-        ('topics', '0002_initial'),
-        ('workspaces', '0002_pulse'),
+        ('approvals', '0001_initial'),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='AllowedHost',
+            name='DeadLetter',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
-                ('host', models.CharField(max_length=255, verbose_name='host or range')),
-                ('state', django_fsm.FSMField(choices=[('requested', 'Requested'), ('active', 'Allowed'), ('ended', 'Ended')], default='requested', max_length=50, verbose_name='state')),
-                ('request', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='allowed_host', to='approvals.request')),
-                ('workspace', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='workspaces.workspace', verbose_name='workspace')),
+                ('partition', models.IntegerField()),
+                ('offset', models.BigIntegerField()),
+                ('reason', models.TextField()),
+                ('served', models.JSONField(default=list)),
+                ('retry', models.BooleanField(default=False)),
+                ('size', models.PositiveIntegerField()),
+                ('timestamp', models.BigIntegerField()),
+                ('headers', models.JSONField(default=list)),
+                ('key', models.BinaryField(null=True)),
+                ('value', models.BinaryField(null=True)),
             ],
             options={
-                'verbose_name': 'push host',
-                'verbose_name_plural': 'push hosts',
+                'verbose_name': 'dead letter',
             },
         ),
         migrations.CreateModel(
@@ -54,40 +57,17 @@ class Migration(migrations.Migration):
                 ('timeout', models.PositiveIntegerField(default=30, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(600)])),
                 ('as_agent', models.BooleanField(default=False)),
                 ('sealed_secret', models.TextField(blank=True, editable=False)),
+                ('secret_made_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('read', models.PositiveBigIntegerField(default=0)),
                 ('delivered', models.PositiveBigIntegerField(default=0)),
                 ('unmatched', models.PositiveBigIntegerField(default=0)),
                 ('missed', models.PositiveBigIntegerField(default=0)),
                 ('last_error', models.TextField(blank=True, verbose_name='last error')),
                 ('last_error_at', models.DateTimeField(blank=True, null=True)),
-                ('cluster', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='relays', to='topics.cluster')),
-                ('source', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='relays', to='topics.topic', verbose_name='source topic')),
-                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='relays', to='workspaces.workspace', verbose_name='workspace')),
             ],
             options={
                 'verbose_name': 'relay',
                 'verbose_name_plural': 'relays',
-            },
-        ),
-        migrations.CreateModel(
-            name='DeadLetter',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
-                ('partition', models.IntegerField()),
-                ('offset', models.BigIntegerField()),
-                ('reason', models.TextField()),
-                ('served', models.JSONField(default=list)),
-                ('retry', models.BooleanField(default=False)),
-                ('size', models.PositiveIntegerField()),
-                ('timestamp', models.BigIntegerField()),
-                ('headers', models.JSONField(default=list)),
-                ('key', models.BinaryField(null=True)),
-                ('value', models.BinaryField(null=True)),
-                ('relay', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='letters', to='relays.relay')),
-            ],
-            options={
-                'verbose_name': 'dead letter',
             },
         ),
         migrations.CreateModel(
@@ -99,27 +79,23 @@ class Migration(migrations.Migration):
                 ('rules', models.JSONField(default=list)),
                 ('header_names', models.JSONField(default=list)),
                 ('sealed_headers', models.TextField(blank=True, editable=False)),
-                ('destination', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='incoming_routes', to='topics.topic')),
-                ('relay', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='routes', to='relays.relay')),
             ],
             options={
                 'ordering': ['id'],
             },
         ),
-        migrations.AddConstraint(
-            model_name='relay',
-            constraint=models.UniqueConstraint(fields=('workspace', 'name'), name='one_relay_per_name'),
-        ),
-        migrations.AddConstraint(
-            model_name='relay',
-            constraint=models.UniqueConstraint(fields=('source', 'group'), name='one_relay_per_group_and_topic'),
-        ),
-        migrations.AddIndex(
-            model_name='deadletter',
-            index=models.Index(fields=['relay', 'retry', 'size'], name='relays_dead_relay_i_ea7936_idx'),
-        ),
-        migrations.AddConstraint(
-            model_name='deadletter',
-            constraint=models.UniqueConstraint(fields=('relay', 'partition', 'offset'), name='one_letter_per_record'),
+        migrations.CreateModel(
+            name='AllowedHost',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('host', models.CharField(max_length=255, verbose_name='host or range')),
+                ('state', django_fsm.FSMField(choices=[('requested', 'Requested'), ('active', 'Allowed'), ('ended', 'Ended')], default='requested', max_length=50, verbose_name='state')),
+                ('request', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='allowed_host', to='approvals.request')),
+            ],
+            options={
+                'verbose_name': 'push host',
+                'verbose_name_plural': 'push hosts',
+            },
         ),
     ]
