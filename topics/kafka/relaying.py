@@ -103,6 +103,7 @@ class Source:
         self.topic, self.cluster_id, self._on_assign, self._on_revoke = topic, login.cluster_id, on_assign, on_revoke
         self.positions: dict[int, int] = {}
         self.committed: dict[int, int] = {}
+        self._read: set[int] = set()  # the partitions that have given a record since they were assigned
         self._paused = self._closing = self._was_revoked = False
 
         def report(error: Any) -> None:
@@ -147,7 +148,7 @@ class Source:
         if not self._closing:
             self._on_revoke()
             self.pause(False)
-            self.positions, self.committed, self._was_revoked = {}, {}, True
+            self.positions, self.committed, self._read, self._was_revoked = {}, {}, set(), True
 
     def take(self, most: int, seconds: float) -> list[Message]:
         """What is at hand. It waits only for the first."""
@@ -162,14 +163,15 @@ class Source:
                 batch = [first]
             if error := next(filter(None, map(client.Message.error, batch)), None):
                 raise _error(error)
-            if not batch and self.positions:  # on past transaction markers
-                for each in self.consumer.position(self.places(self.positions)):
+            if not batch and self._read:  # on past transaction markers
+                for each in self.consumer.position(self.places(dict.fromkeys(self._read, 0))):
                     self.positions[each.partition] = max(self.positions[each.partition], each.offset)
             return list(batch)
 
     def passed(self, batch: Sequence[Any]) -> None:
         for number, last in dict(zip(map(client.Message.partition, batch), batch, strict=True)).items():
             self.positions[number] = last.offset() + 1  # type: ignore[index]
+            self._read.add(number)  # type: ignore[arg-type]
 
     def pause(self, paused: bool) -> None:
         if paused != self._paused:
