@@ -45,8 +45,10 @@ def fill(broker):
 def forwarding_rate(broker, group):
     """Between the second commit and the last but one, so that neither side's start counts."""
     marks, places = {0: 0}, [TopicPartition("seller.in", number) for number in range(PARTITIONS)]
+    deadline = time.perf_counter() + 120
     with closing(Consumer(broker.settings() | {"group.id": group, "isolation.level": "read_uncommitted"})) as onlooker:
         while max(marks) < RECORDS:
+            assert time.perf_counter() < deadline, f"{group} has stalled"
             time.sleep(0.02)
             with suppress(KafkaException):  # the coordinator is still loading
                 marks.setdefault(
@@ -191,7 +193,7 @@ def main():
             receiver.stdout.readline()
             bench = Bench(portal, f"http://127.0.0.1:{port}")
             fill(portal.broker)
-            with java_peer(portal, "Relay", options=["-Xmx256m", "-XX:+UseParallelGC"]) as peer:
+            with java_peer(portal, "Relay", options=["-Xmx384m", "-XX:+UseParallelGC"]) as peer:
                 bench.forwarding(peer)
                 bench.pushing(peer)
             bench.low_traffic()

@@ -1,10 +1,13 @@
 import gc
+import os
 import sys
 from importlib import import_module
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
+if not os.environ.get("DATABASE_URL"):
+    sys.modules["django.contrib.postgres"] = None  # type: ignore[assignment]  # else DRF loads PostgreSQL's driver
 application = get_wsgi_application()
 import_module("portal.keys").require_right_key()
 import_module(settings.ROOT_URLCONF)  # now, so that the first request doesn't pay for it
