@@ -7,7 +7,9 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from market import forms
+from market.forms.assets import DelistForm, DeprecateForm, DescribeAssetForm, ListForm, ReprieveForm
+from market.forms.sources import AddManagerForm, RemoveManagerForm, SourceCreateForm, SourceEditForm, TermForm
+from market.forms.subscriptions import RevokeForm
 from market.models import Asset, AssetSource, Subscription
 from workspaces.admin import MembersAdmin
 from workspaces.base.admin import ServiceAdmin
@@ -21,12 +23,12 @@ _TABS = (Asset.State.AWAITING_LISTING, Asset.State.LISTED, Asset.State.DELISTED,
 @admin.register(AssetSource)
 class SourceAdmin(MembersAdmin):
     open_to = (Right.MANAGE_SOURCE,)
-    creator = forms.SourceCreateForm
+    creator = SourceCreateForm
     operations = {
-        "edit": forms.SourceEditForm,
-        "term": forms.TermForm,
-        "set-member": forms.AddManagerForm,
-        "remove-member": forms.RemoveManagerForm,
+        "edit": SourceEditForm,
+        "term": TermForm,
+        "set-member": AddManagerForm,
+        "remove-member": RemoveManagerForm,
     }
     list_display = ["slug", "name", "created_at"]
     fields = ["slug", "name", "description", "max_term_days"]
@@ -36,11 +38,11 @@ class SourceAdmin(MembersAdmin):
 class AssetAdmin(ServiceAdmin):
     open_to = (Right.MANAGE_SOURCE,)
     operations = {
-        "list": forms.ListForm,
-        "delist": forms.DelistForm,
-        "describe": forms.DescribeAssetForm,
-        "deprecate": forms.DeprecateForm,
-        "reprieve": forms.ReprieveForm,
+        "list": ListForm,
+        "delist": DelistForm,
+        "describe": DescribeAssetForm,
+        "deprecate": DeprecateForm,
+        "reprieve": ReprieveForm,
     }
     row_operations = ("list", "delist")
     list_display = ["name", "publisher", "source", "permission", "state_badge", "review_subscriptions"]
@@ -77,7 +79,7 @@ class AssetAdmin(ServiceAdmin):
 @admin.register(Subscription)
 class SubscriptionAdmin(ServiceAdmin):
     open_to = (Right.MANAGE_SOURCE,)
-    operations = {"revoke": forms.RevokeForm}
+    operations = {"revoke": RevokeForm}
     row_operations = ("revoke",)
     list_display = ["name", "subscriber", "permission", "state_badge", "on_kafka", "created_at"]
     list_filter = ["state", "permission"]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from market import search
 from market.asyncapi import asyncapi_of
-from market.forms import ReviewFilter
+from market.forms.subscriptions import ReviewFilter
 from market.models import ASSET_RELATED, Asset, Listing, Subscription
 from market.presenting import profile_of
 from market.services import review

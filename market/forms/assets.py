@@ -1,80 +1,26 @@
+"""An asset's way from publishing to withdrawal."""
+
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from approvals.forms import IdsField
-from approvals.models import Request
-from market.models import Asset, AssetSource, Subscription
-from market.services import assets, review, sources, subscriptions
+from market.models import Asset, AssetSource
+from market.services import assets
 from market.services.deprecation import deprecate, reprieve
-from market.services.renewals import renew
-from topics.forms.access import TermsForm
-from topics.forms.topics import (
-    ForDevelopers,
-    TagsField,
-    attachments_field,
-    expiry_field,
-    permission_field,
-    reason_field,
-)
+from topics.forms.topics import ForDevelopers, TagsField, attachments_field, permission_field, reason_field
 from topics.models import Permission
-from topics.services.diagnosis import revocation_impact
 from topics.services.extras import known_tags
-from workspaces.base import members
-from workspaces.base.fields import MomentField, SlugChoiceField, WholeField, comment_field, description_field
+from workspaces.base.fields import MomentField, SlugChoiceField, comment_field, description_field
 from workspaces.base.forms import OperationForm
-from workspaces.errors import why
-from workspaces.forms import ForPlatformAdmins, NamedCreateForm, NamedEditForm
-from workspaces.models import User, Workspace
+from workspaces.models import User
 from workspaces.rights import Right
 from workspaces.text import tidy
 from workspaces.writes import exclusive
 
 
-class SourceCreateForm(ForPlatformAdmins, NamedCreateForm):
-    title = _("New asset source")
-
-    def perform(self) -> AssetSource:
-        return sources.create_source(actor=self.actor, **self.cleaned_data)
-
-
-class SourceEditForm(ForPlatformAdmins, NamedEditForm):
-    def perform(self) -> AssetSource:
-        return sources.edit_source(actor=self.actor, source=self.target, **self.cleaned_data)
-
-
-class TermForm(OperationForm[AssetSource]):
-    title = _("Longest term")
-    intro = _("It binds new subscriptions and renewals. Running ones keep their dates.")
-    max_term_days = WholeField(label=_("Days"), required=False, help_text=_("Empty: no limit."))
-
-    @classmethod
-    def permitted(cls, actor: User, target: AssetSource) -> bool:
-        return actor.rights.platform_admin or actor.rights.has(Right.MANAGE_SOURCE, target.pk)
-
-    def prepare(self) -> None:
-        self.start_from_target()
-
-    def perform(self) -> AssetSource:
-        return sources.set_term(actor=self.actor, source=self.target, **self.cleaned_data)
-
-
-class AddManagerForm(ForPlatformAdmins, members.SetMemberForm):
-    title = _("Add a manager")
-    intro = _("Managers list the source's assets, and decide and revoke subscriptions to them.")
-    services = sources
-
-
-class RemoveManagerForm(ForPlatformAdmins, members.RemoveMemberForm):
-    title = _("Remove a manager")
-    services = sources
-
-
-def _offer(field: Any, permissions: list[Permission]) -> None:
+def offer(field: Any, permissions: list[Permission]) -> None:
     field.choices = [(permission.value, permission.label) for permission in permissions]
     field.initial = permissions[0].value
 
@@ -98,7 +44,7 @@ class PublishForm(ForDevelopers):
         wider = (
             [Permission.PRODUCE, Permission.BOTH] if self.actor.rights.has(Right.OWN, self.target.workspace_id) else []
         )
-        _offer(self.fields["permission"], [Permission.CONSUME, *wider])
+        offer(self.fields["permission"], [Permission.CONSUME, *wider])
         if not wider:
             self.fields["permission"].help_text = _("Only an owner can publish for producing.")
 
@@ -256,132 +202,3 @@ class WithdrawForm(OperationForm[Asset]):
 
     def perform(self) -> object:
         return assets.withdraw_asset(actor=self.actor, asset=self.target, **self.cleaned_data).topic
-
-
-class SubscribeForm(TermsForm):
-    title = submit = _("Subscribe")
-    done = _("Your subscription is on its way. This page follows it by itself.")
-    workspace = SlugChoiceField(label=_("Workspace"), help_text=_("The application that will use the topic."))
-    field_order = ["workspace", "permission", "reason", "expires_at"]
-    folded = ("ips", "groups")
-    reason = comment_field(label=_("Reason"), required=True, help_text=_("What will you use it for?"))
-
-    @classmethod
-    def permitted(cls, actor: User, target: Asset) -> bool:
-        return bool(actor.rights.ids(Right.DEVELOP) - {target.topic.workspace_id})
-
-    @classmethod
-    def applies(cls, target: Asset) -> bool:
-        return target.takes_subscriptions
-
-    def prepare(self) -> None:
-        _mention_term(self.fields["expires_at"], self.target.source)
-        own = Workspace.objects.for_user(self.actor).where(self.actor, Right.DEVELOP)
-        self.limit("workspace", own.exclude(pk=self.target.topic.workspace_id))
-        ordered = [Permission.CONSUME, Permission.PRODUCE, Permission.BOTH]
-        _offer(self.fields["permission"], [each for each in ordered if self.target.offers.covers(each)])
-
-    def perform(self) -> None:
-        subscriptions.subscribe(actor=self.actor, asset=self.target, **self.cleaned_data)
-        self.subscribed = True
-
-    def next_url(self) -> str | None:
-        return reverse("subscriptions") if getattr(self, "subscribed", False) else None
-
-
-def _mention_term(field: forms.Field, source: AssetSource) -> None:
-    if source.max_term_days:
-        field.help_text = (
-            _("Such as 2027-06-30. Empty: in %d days, the longest that this source allows.") % source.max_term_days
-        )
-
-
-class RenewForm(OperationForm[Subscription]):
-    title = submit = _("Renew")
-    intro = _("Once it is approved, only the date changes. Clients notice nothing.")
-    expires_at = expiry_field(label=_("Renew until"))
-    reason = reason_field()
-
-    @classmethod
-    def permitted(cls, actor: User, target: Subscription) -> bool:
-        return actor.rights.has(Right.DEVELOP, target.workspace_id)
-
-    @classmethod
-    def applies(cls, target: Subscription) -> bool:
-        return target.state == Subscription.State.ACTIVE and target.expires_at is not None
-
-    def prepare(self) -> None:
-        _mention_term(self.fields["expires_at"], self.target.asset.source)
-
-    def perform(self) -> Request | None:
-        waiting = renew(actor=self.actor, subscription=self.target, **self.cleaned_data)
-        self.done = _("Your request is in review.") if waiting else _("Renewed.")
-        return waiting
-
-
-class ReviewFilter(forms.Form):
-    search = forms.CharField(label=_("Topic or workspace"), required=False, max_length=200)
-    unused_days = WholeField(label=_("Not read for this many days"), required=False, min_value=0, max_value=3650)
-
-
-class RevokeManyForm(OperationForm[None]):
-    title = submit = _("Revoke selected")
-    danger = True
-    ids = IdsField(error_messages={"required": _("Select at least one grant.")})
-    comment = comment_field(help_text=_("Those who lose access read this."))
-
-    @classmethod
-    def permitted(cls, actor: User, target: None) -> bool:
-        return bool(actor.rights.ids(Right.OWN) or actor.rights.ids(Right.MANAGE_SOURCE))
-
-    def _typed(self) -> list[Any]:
-        return [self["ids"].data]  # the comment is written after the preview
-
-    def foresee(self) -> list[str]:
-        return review.review_impact(self.actor, self.cleaned_data["ids"])
-
-    def next_url(self) -> str:
-        return reverse("access-review")
-
-    def perform(self) -> None:
-        results = review.revoke_many(actor=self.actor, **self.cleaned_data).values()
-        refusals = [why(each) for each in results if isinstance(each, Exception)]
-        counts = _("Revoked %(done)d of %(all)d.") % {"done": len(results) - len(refusals), "all": len(results)}
-        self.done = " ".join([counts, *dict.fromkeys(refusals)])
-        self.level = messages.WARNING if refusals else messages.SUCCESS
-
-
-class _EndSubscription(OperationForm[Subscription]):
-    danger = True
-    comment = comment_field()
-
-    @classmethod
-    def applies(cls, target: Subscription) -> bool:
-        return target.state == Subscription.State.ACTIVE
-
-    def consequences(self) -> list[str]:
-        return revocation_impact(self.target.grant) if self.target.grant else []
-
-
-class RevokeForm(_EndSubscription):
-    title = submit = _("Revoke")
-    done = _("Revoked.")
-
-    @classmethod
-    def permitted(cls, actor: User, target: Subscription) -> bool:
-        return actor.rights.has(Right.MANAGE_SOURCE, target.asset.source_id)
-
-    def perform(self) -> Subscription:
-        return subscriptions.revoke(actor=self.actor, subscription=self.target, **self.cleaned_data)
-
-
-class UnsubscribeForm(_EndSubscription):
-    title = submit = _("Unsubscribe")
-    done = _("The subscription has ended.")
-
-    @classmethod
-    def permitted(cls, actor: User, target: Subscription) -> bool:
-        return actor.rights.has(Right.DEVELOP, target.workspace_id)
-
-    def perform(self) -> Subscription:
-        return subscriptions.unsubscribe(actor=self.actor, subscription=self.target, **self.cleaned_data)
