@@ -41,3 +41,8 @@ def test_a_broken_body_gets_a_400(people, body):
 def test_an_unknown_path_answers_in_json(people):
     assert "detail" in people.owner.get("topics/x/", 404)
     assert "detail" in people.owner.get(f"topics/{10**30}/", 404)
+
+
+def test_an_id_that_no_database_takes_is_refused(people):
+    assert "topic" in people.owner.get(f"grants/?topic={10**25}", 400)
+    assert people.admin.browser.get(f"/admin/topics/grant/?cluster__id__exact={10**25}").status_code == 400

@@ -1,5 +1,6 @@
 """An admin that reads through `for_admin` and writes only through services."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -68,6 +69,8 @@ class ServiceAdmin(ModelAdmin):
         """Only the declared filters: by default, any column can be probed, a password hash too."""
         fields = [entry[0] if isinstance(entry, tuple) else entry for entry in self.list_filter]
         suffixes = ("exact", "id__exact", "gte", "lt", "isnull")
+        if re.search(r"\d{19}", value):  # too large a number for the database
+            return False
         return lookup in {*fields, *(f"{field}__{suffix}" for field in fields for suffix in suffixes)}
 
     def has_view_permission(self, request: UserRequest, obj: Any = None) -> bool:

@@ -15,3 +15,6 @@ class SlugFilter(filters.CharFilter):
 
 class IdFilter(filters.NumberFilter):
     field_class = forms.IntegerField
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, min_value=0, max_value=2**62, **kwargs)  # the database takes no larger number
