@@ -1,4 +1,4 @@
-"""Schemathesis makes valid and invalid calls from the API's own schema. FUZZ_EXAMPLES=50 makes a long run."""
+"""Schemathesis makes valid and invalid calls from the API's own schema. FUZZ_EXAMPLES=25 makes a long run."""
 
 import json
 import os
