@@ -42,7 +42,6 @@ document.addEventListener("change", (event) => {
     field.setCustomValidity(large ? field.dataset.tooLarge.replace("%(name)s", () => large.name) : "");
     field.reportValidity();
   }
-  if (field.matches("[data-submits]")) field.form.requestSubmit();
   if (field.matches("[data-shows]")) {
     for (const pane of field.form.querySelectorAll("[data-pane]")) pane.hidden = pane.dataset.pane !== field.value;
   }
