@@ -9,7 +9,7 @@ from topics.kafka.errors import KafkaError, check, error_for
 from topics.kafka.values import Setting
 from topics.kafka.wire import Wire
 
-_TOPIC, _BROKER = 2, 4
+TOPIC, BROKER = 2, 4
 _UNIT_MS = {"log.retention.ms": 1, "log.retention.minutes": 60_000, "log.retention.hours": 3_600_000}
 _SET, _DELETE = 0, 1
 _SOURCES = {1: "topic", 2: "broker", 3: "cluster", 4: "broker"}
@@ -19,7 +19,7 @@ def read(wire: Wire, keys_by_topic: Mapping[str, Collection[str] | None]) -> dic
     """The named keys of each topic; None asks for all of them."""
     if not keys_by_topic:
         return {}
-    resources = [(_TOPIC, name, list(keys) if keys else None) for name, keys in keys_by_topic.items()]
+    resources = [(TOPIC, name, list(keys) if keys else None) for name, keys in keys_by_topic.items()]
     response = wire.ask(DescribeConfigsRequest, resources=resources, include_synonyms=False)
     return {
         result.resource_name: error_for(result.error_code, result.error_message)
@@ -35,16 +35,18 @@ def alter(
     """A value of None removes the override. Gives the failures."""
     if not changes:
         return {}
-    resources = [
-        (_TOPIC, name, [(key, _DELETE if value is None else _SET, value) for key, value in config.items()])
-        for name, config in changes.items()
-    ]
+    resources = [(TOPIC, name, [change(*each) for each in config.items()]) for name, config in changes.items()]
     response = wire.ask(IncrementalAlterConfigsRequest, resources=resources, validate_only=dry_run)
     return {
         result.resource_name: error_for(result.error_code, result.error_message)
         for result in response.responses
         if result.error_code
     }
+
+
+def change(key: str, value: str | None) -> tuple[str, int, str | None]:
+    """As an incremental alter takes it."""
+    return key, _DELETE if value is None else _SET, value
 
 
 def inherited_retention(wire: Wire) -> int | None:
@@ -56,10 +58,15 @@ def inherited_retention(wire: Wire) -> int | None:
 
 
 def read_broker(wire: Wire, node: int, keys: Collection[str]) -> dict[str, Setting]:
-    resources = [(_BROKER, str(node), list(keys))]
-    (result,) = wire.ask_node(node, DescribeConfigsRequest, resources=resources, include_synonyms=False).results
+    result = _describe_broker(wire, node, keys)
     check(result.error_code, result.error_message)
     return _settings(result)
+
+
+def _describe_broker(wire: Wire, node: int, keys: Collection[str]) -> Any:
+    resources = [(BROKER, str(node), list(keys))]
+    (result,) = wire.ask_node(node, DescribeConfigsRequest, resources=resources, include_synonyms=False).results
+    return result
 
 
 def _settings(result: Any) -> dict[str, Setting]:
@@ -68,9 +75,7 @@ def _settings(result: Any) -> dict[str, Setting]:
 
 def may_allow_everyone(wire: Wire) -> bool:
     """Whether a broker sets `allow.everyone.if.no.acl.found`. Kafka doesn't tell to what."""
-    node = wire.metadata().brokers[0].node_id
-    resources = [(_BROKER, str(node), ["allow.everyone.if.no.acl.found"])]
-    (result,) = wire.ask_node(node, DescribeConfigsRequest, resources=resources, include_synonyms=False).results
+    result = _describe_broker(wire, wire.metadata().brokers[0].node_id, ["allow.everyone.if.no.acl.found"])
     return bool(result.error_code or result.configs)
 
 

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 from kafka import errors
 from kafka.protocol.admin import DescribeConfigsRequest, IncrementalAlterConfigsRequest
 
+from topics.kafka.configs import BROKER, TOPIC, change
 from topics.kafka.errors import UnavailableError, check
 from topics.kafka.wire import Wire
 
-TOPIC, BROKER = 2, 4
 RATES = ("leader.replication.throttled.rate", "follower.replication.throttled.rate")
 SENDERS, RECEIVERS = "leader.replication.throttled.replicas", "follower.replication.throttled.replicas"
 _OVERRIDES = (1, 2)  # the sources that are set on one topic or one broker, at run time
-_SET, _DELETE = 0, 1
 _GONE = errors.UnknownTopicOrPartitionError.errno
 _BATCH = 1000
 
@@ -51,7 +50,7 @@ def read(wire: Wire, knobs: Collection[Knob]) -> dict[Knob, set[str | None]]:
 
 def write(wire: Wire, values: Mapping[Knob, str | None]) -> None:
     """None removes the override. A broker takes only its own rates."""
-    changes = {knob: (knob.key, _DELETE if value is None else _SET, value) for knob, value in values.items()}
+    changes = {knob: change(knob.key, value) for knob, value in values.items()}
     resources = [(*of, found) for of, found in _grouped(changes).items()]
     for each in (each for each in resources if each[0] == BROKER):
         _check(wire.ask_node(int(each[1]), IncrementalAlterConfigsRequest, resources=[each], validate_only=False))

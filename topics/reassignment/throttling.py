@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from topics.kafka import throttles
+from topics.kafka.configs import BROKER, TOPIC
 from topics.kafka.errors import Problem, UnavailableError
-from topics.kafka.throttles import BROKER, RATES, RECEIVERS, SENDERS, TOPIC, Knob
+from topics.kafka.throttles import RATES, RECEIVERS, SENDERS, Knob
 from topics.kafka.wire import Wire
 from topics.models import Cluster
 from topics.reassignment.models import Throttles

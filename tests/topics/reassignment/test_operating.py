@@ -12,6 +12,7 @@ from tests.support.operating import NAME, busy, finish, layout, leaders, placed
 from tests.support.servers import Server
 from tests.support.waiting import eventually
 from topics.kafka import throttles
+from topics.kafka.configs import BROKER
 from topics.kafka.wire import Wire
 from topics.models import Cluster
 from topics.reassignment import seeing
@@ -333,7 +334,7 @@ def test_kafka_3_9_is_named_and_its_throttles_can_be_read_back(people, old_broke
     assert people.register(old_broker)["version"] == "3.9"
     assert people.admin.all("clusters/local/brokers/")[0]["running"]
     assert people.admin.all(f"topics/{people.topic()}/partitions/")[0]["end"] == 0
-    knob = throttles.Knob(throttles.BROKER, "1", throttles.RATES[0])
+    knob = throttles.Knob(BROKER, "1", throttles.RATES[0])
     with Wire(old_broker.kafka.login()) as wire:
         assert throttles.read(wire, [knob]) == {knob: {None}}
         for value in ("5000", None):
