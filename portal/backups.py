@@ -22,7 +22,7 @@ from django.utils import timezone
 from portal.keys import sealed_sample
 from portal.local import StartError
 from topics.models.sealing import unseal
-from topics.services.restoring import hold_all
+from topics.services.restoring import record_restore
 
 _LEFT_OUT = ("sessions.", "axes.", "workspaces.pulse")
 _PART_BYTES = 4 * 1024 * 1024
@@ -94,7 +94,7 @@ def restore(path: Path) -> Manifest:
     except (zipfile.BadZipFile, zlib.error, KeyError, msgspec.MsgspecError) as error:
         raise StartError(f"{path} is damaged, or is no backup of Topic Market: {error}.") from None
     call_command("migrate", verbosity=0, skip_checks=True)
-    hold_all(actor=None, made_at=manifest.made_at)
+    record_restore(actor=None, made_at=manifest.made_at)
     return manifest
 
 
@@ -128,9 +128,8 @@ def _load(archive: zipfile.ZipFile, tables: dict[str, Any]) -> None:
             model, columns = tables[label], _columns(tables[label])
             rows = (model(**dict(zip(columns, row, strict=True))) for row in msgspec.msgpack.decode(archive.read(name)))
             model._base_manager.bulk_create(rows, 500)
-        tables["topics.cluster"]._base_manager.update(
-            restored=True, observe_only=True
-        )  # at once, in case what follows fails
+        # In this transaction, so that no failure later leaves a restored cluster open to writes.
+        tables["topics.cluster"]._base_manager.update(restored=True, observe_only=True)
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
                 cursor.execute(statement)

@@ -15,9 +15,8 @@ from workspaces.writes import edit, operation, record, reload
 
 
 @operation
-def hold_all(*, actor: None, made_at: datetime) -> None:
+def record_restore(*, actor: None, made_at: datetime) -> None:
     for cluster in Cluster.objects.all():
-        edit(None, "cluster.edited", cluster, {"restored": True, "observe_only": True})
         record(None, "cluster.restored", cluster, after={"backup_of": made_at})
 
 
