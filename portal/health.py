@@ -63,6 +63,5 @@ class HealthView(ScopedView):
     serializer_class = HealthSerializer
 
     def retrieve(self, request: Request) -> Response:
-        if not self.actor.rights.sees_all:
-            self.actor.rights.require_platform_admin()
+        self.actor.rights.require_sees_all()
         return self.give({"missing": Pulse.missing()})

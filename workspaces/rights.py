@@ -67,6 +67,10 @@ class Rights:
         if not self.platform_admin:
             raise PermissionDenied(_("Only a platform admin may do this."))
 
+    def require_sees_all(self) -> None:
+        if not self.auditor:
+            self.require_platform_admin()
+
     def manages(self, organization_id: int | None) -> bool:
         """Whether the user may manage the organization's members and workspaces."""
         return self.platform_admin or self.has(Right.MANAGE_ORGANIZATION, organization_id)

@@ -110,8 +110,7 @@ class Partitions(NamedTuple):
 
 
 def overseen_cluster(actor: User, cluster: Cluster) -> Cluster:
-    if not actor.rights.sees_all:
-        actor.rights.require_platform_admin()
+    actor.rights.require_sees_all()
     return cluster
 
 

@@ -128,8 +128,7 @@ def _restrict(actor: User, cluster: Cluster, organizations: list[Organization]) 
 def pending_writes(*, actor: User, cluster: Cluster) -> list[str]:
     """What the workers would write to it now."""
     cluster = reload(actor, cluster)
-    if not actor.rights.sees_all:
-        actor.rights.require_platform_admin()
+    actor.rights.require_sees_all()
     with reading(cluster, patience=15) as wire:
         return preview.pending_writes(wire, cluster)
 
