@@ -23,6 +23,13 @@ class CredentialQuerySet(SyncedQuerySet["Credential"]):
     def current(self) -> Self:
         return self.exclude(state__in=[Credential.State.RETIRING, Credential.State.RETIRED])
 
+    def working(self) -> Self:
+        return self.filter(state=Credential.State.READY, was_live=True)
+
+    def logins(self) -> Self:
+        """The working ones whose password the portal knows."""
+        return self.working().filter(origin=Credential.Origin.PORTAL)
+
 
 class Credential(Synced):
     """A Kafka principal of one workspace on one cluster."""

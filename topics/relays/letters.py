@@ -58,8 +58,7 @@ def _audit(*, actor: User, relay: Relay, which: str) -> None:
 @operation
 def settle(*, actor: User, relay: Relay, retry: bool, ids: Sequence[int] | None = None) -> int:
     """Retry or discard these, or all. A retry goes by the present routes, to the targets that lack the record."""
-    relay = Relay.objects.whole().fetch(actor, pk=relay.pk)
-    actor.rights.require(relay.right, relay.workspace_id)
+    relay = Relay.objects.fetch_to_run(actor, relay.pk)
     chosen = relay.letters.all() if ids is None else relay.letters.filter(pk__in=ids)
     places = [f"{partition} / {offset}" for partition, offset in chosen.values_list("partition", "offset")]
     if ids is not None and len(places) < len(set(ids)):

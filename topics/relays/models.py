@@ -43,6 +43,12 @@ class RelayQuerySet(ScopedQuerySet["Relay"]):
         routes = models.Prefetch("routes", Route.objects.select_related("destination"))
         return self.select_related("workspace", "source", "cluster").prefetch_related(routes)
 
+    def fetch_to_run(self, user: User, pk: int) -> "Relay":
+        """The relay as it is now, for someone who may change it."""
+        relay = self.whole().fetch(user, pk=pk)
+        user.rights.require(relay.right, relay.workspace_id)
+        return relay
+
     def touch(self) -> None:
         """Have the relay processes load them anew."""
         self.update(revision=models.F("revision") + 1)

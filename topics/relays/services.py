@@ -129,21 +129,15 @@ def _set_routes(actor: User, relay: Relay, routes: list[Route]) -> None:
         record(actor, "relay.routes_set", relay, before=told[0], after=told[1])
 
 
-def run_by(actor: User, relay: Relay) -> Relay:
-    relay = Relay.objects.whole().fetch(actor, pk=relay.pk)
-    actor.rights.require(relay.right, relay.workspace_id)
-    return relay
-
-
 def edit_relay(*, actor: User, relay: Relay, routes: Sequence[Any] | None = None, **changes: Any) -> Relay:
     """A running one takes the change up where it stands."""
-    relay = run_by(actor, relay)
+    relay = Relay.objects.fetch_to_run(actor, relay.pk)
     return _save_changes(actor=actor, relay=relay, routes=None if routes is None else _parsed(relay, routes), **changes)
 
 
 @operation
 def _save_changes(*, actor: User, relay: Relay, routes: list[Route] | None, **changes: Any) -> Relay:
-    relay = run_by(actor, relay)
+    relay = Relay.objects.fetch_to_run(actor, relay.pk)
     if "name" in changes:
         changes["name"] = tidy(changes["name"])
         _check_name(relay, changes["name"])
@@ -156,12 +150,12 @@ def _save_changes(*, actor: User, relay: Relay, routes: list[Route] | None, **ch
         check_topics(relay, routes)
         _set_routes(actor, relay, routes)
     Relay.objects.filter(pk=relay.pk).touch()
-    return run_by(actor, relay)
+    return Relay.objects.fetch_to_run(actor, relay.pk)
 
 
 def start_relay(*, actor: User, relay: Relay) -> Relay:
     """The first start fixes where it begins, so nothing written after this call is missed."""
-    relay = run_by(actor, relay)
+    relay = Relay.objects.fetch_to_run(actor, relay.pk)
     for host in allowing.closed_hosts(relay.workspace, filter(None, (route.url for route in relay.routes.all()))):
         raise ConflictError(allowing.not_allowed(host))
     return _start(actor=actor, relay=relay, positions=_beginning(relay) if relay.positions is None else {})
@@ -183,7 +177,7 @@ def _beginning(relay: Relay) -> dict[str, int]:
 
 @operation
 def _start(*, actor: User, relay: Relay, positions: dict[str, int]) -> Relay:
-    relay = run_by(actor, relay)
+    relay = Relay.objects.fetch_to_run(actor, relay.pk)
     if (obstacle := obstacle_of(relay)) and not obstacle.passes:
         raise ConflictError(obstacle.reason)
     if letters.room(relay.pk) <= 0:
@@ -210,14 +204,14 @@ def stop_relay(*, actor: User, relay: Relay) -> Relay:
 
 @operation
 def delete_relay(*, actor: User, relay: Relay) -> None:
-    relay = run_by(actor, relay)
+    relay = Relay.objects.fetch_to_run(actor, relay.pk)
     record(actor, "relay.deleted", relay, before={"state": relay.state, "dead_letters": relay.letters.count()})
     relay.delete()
 
 
 @operation
 def signing_secret(*, actor: User, relay: Relay) -> str:
-    relay = run_by(actor, relay)
+    relay = Relay.objects.fetch_to_run(actor, relay.pk)
     record(actor, "relay.secret_shown", relay)
     return unseal(relay.sealed_secret)
 
@@ -228,7 +222,7 @@ def _new_secret() -> str:
 
 @operation
 def renew_secret(*, actor: User, relay: Relay) -> Relay:
-    relay = run_by(actor, relay)
+    relay = Relay.objects.fetch_to_run(actor, relay.pk)
     if not relay.is_push:
         raise ConflictError(_("Only a push has a signing secret."))
     changes = {"sealed_secret": _new_secret(), "secret_made_at": timezone.now(), "revision": relay.revision + 1}

@@ -26,11 +26,10 @@ class Standing:
             self._grants[grant.workspace_id, grant.topic_id].append(grant)
         claims = GroupClaim.objects.filter(name__in={relay.group for relay in relays})
         self._claims = {(claim.cluster_id, claim.name): claim for claim in claims}
+        # Unlike `Stop.objects.on`, with those that are lifted but still on Kafka.
         self._stops = list(Stop.objects.exclude(ended_at__isnull=False, sync=Sync.LIVE))
-        working = Credential.objects.filter(
-            workspace__in=workspaces, state=Credential.State.READY, was_live=True, origin=Credential.Origin.PORTAL
-        )
-        rows = working.order_by("pk").values_list("workspace", "cluster", "pk")
+        logins = Credential.objects.logins().filter(workspace__in=workspaces)
+        rows = logins.order_by("pk").values_list("workspace", "cluster", "pk")
         self._credentials = {(workspace, cluster): pk for workspace, cluster, pk in rows}
 
     def credential(self, relay: Relay) -> int | None:

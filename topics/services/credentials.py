@@ -127,8 +127,7 @@ def touch_credentials(cluster: Cluster, workspace: Workspace | None = None) -> N
 
 def login_of(workspace: Workspace, cluster: Cluster) -> Login | None:
     """The portal's own way to the cluster, with the workspace's newest working credential."""
-    working = credentials_of(workspace, cluster).filter(state=Credential.State.READY, was_live=True)
-    if credential := working.filter(origin=Credential.Origin.PORTAL).order_by("pk").last():
+    if credential := credentials_of(workspace, cluster).logins().order_by("pk").last():
         return replace(cluster.login(), username=credential.username, password=unseal(credential.sealed_password))
     return None
 

@@ -92,8 +92,6 @@ def retire_due() -> None:
 def _retire_due(*, actor: None, due: CredentialQuerySet) -> None:
     """A date never leaves a workspace without a credential that works."""
     for credential in due.select_related("workspace", "cluster"):
-        successors = credentials_of(credential.workspace, credential.cluster).filter(
-            state=Credential.State.READY, was_live=True
-        )
+        successors = credentials_of(credential.workspace, credential.cluster).working()
         if credential.cluster.external_users or successors.exclude(pk=credential.pk).exists():
             start_retiring(actor, credential)

@@ -19,8 +19,7 @@ LIFETIME_SECONDS = 60
 def _live(kafka_id: str, username: str) -> Any:
     """The name must match to the letter, because the broker takes it as typed for the principal."""
     offers_plain = Endpoint.objects.filter(cluster__kafka_id=kafka_id, sasl_mechanism=Mechanism.PLAIN).values("cluster")
-    live = Credential.objects.filter(state=Credential.State.READY, was_live=True, origin=Credential.Origin.PORTAL)
-    return live.filter(cluster__in=offers_plain, username=username)
+    return Credential.objects.logins().filter(cluster__in=offers_plain, username=username)
 
 
 def token_for(kafka_id: str, username: str, password: str) -> str | None:
