@@ -18,6 +18,12 @@ class ForPlatformAdmins(OperationForm[Any]):
         return actor.rights.platform_admin
 
 
+class ForWorkspaceDevelopers(OperationForm[Any]):
+    @classmethod
+    def permitted(cls, actor: User, target: Workspace) -> bool:
+        return actor.rights.has(Right.DEVELOP, target.pk)
+
+
 class NamedEditForm(OperationForm[Any]):
     title = _("Edit")
     name = forms.CharField(label=_("Name"), max_length=120)

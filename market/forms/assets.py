@@ -1,7 +1,5 @@
 """An asset's way from publishing to withdrawal."""
 
-from typing import Any
-
 from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
@@ -9,20 +7,16 @@ from django.utils.translation import gettext_lazy as _
 from market.models import Asset, AssetSource
 from market.services import assets
 from market.services.deprecation import deprecate, reprieve
-from topics.forms.topics import ForDevelopers, TagsField, attachments_field, permission_field, reason_field
+from topics.forms.fields import TagsField, attachments_field, offer, permission_field
+from topics.forms.topics import ForDevelopers
 from topics.models import Permission
 from topics.services.extras import known_tags
-from workspaces.base.fields import MomentField, SlugChoiceField, comment_field, description_field
+from workspaces.base.fields import MomentField, SlugChoiceField, comment_field, description_field, reason_field
 from workspaces.base.forms import OperationForm
 from workspaces.models import User
 from workspaces.rights import Right
 from workspaces.text import tidy
 from workspaces.writes import exclusive
-
-
-def offer(field: Any, permissions: list[Permission]) -> None:
-    field.choices = [(permission.value, permission.label) for permission in permissions]
-    field.initial = permissions[0].value
 
 
 class PublishForm(ForDevelopers):

@@ -9,15 +9,14 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.forms import IdsField
 from approvals.models import Request
-from market.forms.assets import offer
 from market.models import Asset, AssetSource, Subscription
 from market.services import review, subscriptions
 from market.services.renewals import renew
 from topics.forms.access import TermsForm
-from topics.forms.topics import expiry_field, reason_field
+from topics.forms.fields import expiry_field, offer
 from topics.models import Permission
 from topics.services.diagnosis import revocation_impact
-from workspaces.base.fields import SlugChoiceField, WholeField, comment_field
+from workspaces.base.fields import SlugChoiceField, WholeField, comment_field, reason_field
 from workspaces.base.forms import OperationForm
 from workspaces.errors import why
 from workspaces.models import User, Workspace

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from approvals.models import Request
 from market.models import Asset
 from portal.joining import services
-from workspaces.base.fields import ChoicesInput, comment_field
+from workspaces.base.fields import ChoicesInput, reason_field
 from workspaces.base.forms import OperationForm
 from workspaces.forms import NamedCreateForm
 from workspaces.models import Organization, User, Workspace, WorkspaceMember
@@ -35,7 +35,7 @@ class JoinForm(_Asking):
     role = forms.ChoiceField(
         label=_("Role"), choices=WorkspaceMember.Role.choices, initial="developer", widget=forms.RadioSelect
     )
-    reason = comment_field(label=_("Note for the approver"))
+    reason = reason_field()
 
     def prepare(self) -> None:
         others = Workspace.objects.for_user(self.actor).exclude(pk__in=self.actor.rights.ids(Right.OWN))
@@ -55,7 +55,7 @@ class NewWorkspaceForm(_Asking, NamedCreateForm):
         widget=ChoicesInput(many=False),
         help_text=_("If you don't know it, leave it empty, and a platform admin picks one."),
     )
-    reason = comment_field(label=_("Note for the approver"))
+    reason = reason_field()
 
     def prepare(self) -> None:
         self.suggest("organization", Organization.objects.for_user(self.actor), "topic__workspace__organization__slug")

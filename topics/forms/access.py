@@ -3,12 +3,14 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from topics.forms.topics import ForDevelopers, ForOwners, expiry_field, ips_field, permission_field
+from topics.forms.fields import expiry_field, ips_field, permission_field
+from topics.forms.topics import ForDevelopers, ForOwners
 from topics.models import ApplicationPrefix, Cluster, Grant, Permission, Topic
 from topics.services import diagnosis, grants, prefixes
 from topics.services.rotation import may_operate
 from workspaces.base.fields import ListField, SlugChoiceField, comment_field
 from workspaces.base.forms import OperationForm
+from workspaces.forms import ForWorkspaceDevelopers
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 
@@ -128,7 +130,7 @@ class DiagnosisForm(OperationForm[Workspace]):
         return diagnosis.diagnose(actor=self.actor, workspace=self.target, **self.cleaned_data)
 
 
-class RequestPrefixForm(OperationForm[Workspace]):
+class RequestPrefixForm(ForWorkspaceDevelopers):
     title = submit = _("Ask for a prefix")
     intro = _("Kafka Streams, Connect and Canal make their own topics. A platform admin can allow that under a prefix.")
     done = _("Your request is in review.")
@@ -137,10 +139,6 @@ class RequestPrefixForm(OperationForm[Workspace]):
     )
     cluster = SlugChoiceField(label=_("Cluster"), empty_label=None)
     reason = comment_field(label=_("Purpose"))
-
-    @classmethod
-    def permitted(cls, actor: User, target: Workspace) -> bool:
-        return actor.rights.has(Right.DEVELOP, target.pk)
 
     def prepare(self) -> None:
         self.limit("cluster", Cluster.objects.for_user(self.actor).open_to(self.target))

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.models import Request
 from topics import config_keys
-from topics.forms.creating import ConfigLinesField
+from topics.forms.fields import ConfigLinesField
 from topics.forms.topics import ForDevelopers
 from topics.models import Action, Topic
 from topics.services import config
@@ -69,9 +69,7 @@ class UnsetConfigForm(_ConfigForm):
 
 class ConfigureForm(_ConfigForm):
     title = _("Change several keys")
-    config = ConfigLinesField(
-        label=_("Values"), required=False, max_length=20_000, help_text=_("key=value, a line each.")
-    )
+    config = ConfigLinesField(label=_("Values"))
     remove = ListField(label=_("Overrides to remove"), required=False, max_length=5000)
 
     def changes(self) -> dict[str, str | None]:

@@ -1,34 +1,18 @@
-import re
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from topics.forms.topics import DetailsForm, ips_field, permission_field
+from topics.forms.fields import ConfigLinesField, ips_field, permission_field
+from topics.forms.topics import DetailsForm
 from topics.models import Action, Cluster, Grant, Topic, WithRequest
 from topics.models.topic import HOUR_MS
 from topics.services import creating
 from topics.services.extras import known_tags
-from workspaces.base.fields import LongTextField, SlugChoiceField
-from workspaces.models import User, Workspace
-from workspaces.rights import Right
-from workspaces.text import tidy
+from workspaces.base.fields import SlugChoiceField
+from workspaces.forms import ForWorkspaceDevelopers
 
 _FOR_REQUESTS = ("ips", "daily_volume", "peak_rate", "owners")
-
-
-class ConfigLinesField(LongTextField):
-    def clean(self, value: Any) -> dict[str, str]:
-        found = {}
-        for number, line in enumerate(map(tidy, super().clean(value).splitlines()), 1):
-            if line and not line.startswith("#"):
-                parts = re.fullmatch(r"([\w.]+)\s*[=:\s]\s*(.*?)[,;]?", line)
-                if not parts or parts[1] in found:
-                    raise forms.ValidationError(
-                        _("Line %d must be key=value, with a key that no other line has.") % number
-                    )
-                found[parts[1]] = parts[2]
-        return found
 
 
 def _either(label: Any, no: Any, yes: Any) -> forms.ChoiceField:
@@ -65,7 +49,7 @@ def values_of(topic: Topic) -> dict[str, Any]:
     }
 
 
-class CreateForm(DetailsForm):
+class CreateForm(ForWorkspaceDevelopers, DetailsForm):
     title = _("New topic")
     submit = _("Create topic")
     field_order = [
@@ -96,13 +80,7 @@ class CreateForm(DetailsForm):
         help_text=_("Each write is forced to disk before it is acknowledged, which makes writing much slower."),
     )
     ips = ips_field(label=_("Producer IP list"))
-    config = ConfigLinesField(
-        label=_("More configuration"), required=False, max_length=20_000, help_text=_("key=value, a line each.")
-    )
-
-    @classmethod
-    def permitted(cls, actor: User, target: Workspace) -> bool:
-        return actor.rights.has(Right.DEVELOP, target.pk)
+    config = ConfigLinesField(label=_("More configuration"))
 
     def prepare(self) -> None:
         clusters = Cluster.objects.for_user(self.actor).open_to(self.target)

@@ -3,57 +3,16 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from topics.models import Action, Permission, Topic, WithRequest
+from topics.forms.fields import TagsField, attachments_field
+from topics.models import Action, Topic, WithRequest
 from topics.models.extras import Attachment
 from topics.services import topics
 from topics.services.effects import users_of
 from topics.services.extras import detach, known_tags
-from workspaces.base.fields import ChoicesInput, ListField, MomentField, comment_field, description_field
+from workspaces.base.fields import ListField, description_field, reason_field
 from workspaces.base.forms import OperationForm
-from workspaces.base.uploads import FilesField
 from workspaces.models import User
 from workspaces.rights import Right
-
-
-def permission_field(**kwargs: Any) -> forms.ChoiceField:
-    defaults: dict[str, Any] = {"label": _("Permission"), "choices": Permission.choices, "initial": Permission.BOTH}
-    return forms.ChoiceField(widget=forms.RadioSelect, **defaults | kwargs)
-
-
-def ips_field(**kwargs: Any) -> ListField:
-    about = _(
-        "Addresses (10.1.2.3), ranges (10.1.2.0/24) or wildcards (10.1.2.*). They match the address that "
-        "the broker sees, which behind a gateway or NAT is not the client's own. Empty: from anywhere."
-    )
-    return ListField(required=False, max_length=20_000, help_text=about, widget=forms.Textarea({"rows": 2}), **kwargs)
-
-
-def reason_field() -> forms.CharField:
-    return comment_field(label=_("Note for the approver"))
-
-
-class TagsField(forms.CharField):
-    def __init__(self) -> None:
-        about = _("Up to 5, with commas between them. Choose one, or type a new one.")
-        super().__init__(
-            label=_("Tags"), required=False, max_length=500, help_text=about, widget=ChoicesInput(many=True)
-        )
-
-    def clean(self, value: Any) -> list[str]:
-        return [super().clean(value)]
-
-    def prepare_value(self, value: Any) -> Any:
-        return ", ".join(value) if isinstance(value, list) else value
-
-
-def attachments_field() -> FilesField:
-    about = _("Up to 20 MB each. Your organization can download them, and everyone once the topic is listed.")
-    return FilesField(label=_("Attachments"), help_text=about)
-
-
-def expiry_field(**kwargs: Any) -> MomentField:
-    about = _("Such as 2027-06-30. Empty: it doesn't expire.")
-    return MomentField(**{"label": _("Expires"), "required": False, "end_of_day": True, "help_text": about, **kwargs})
 
 
 class TopicForm(OperationForm[Any]):

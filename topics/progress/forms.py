@@ -5,7 +5,8 @@ from topics.progress import alerts, services
 from topics.progress.models import Alert, Progress
 from workspaces.base.fields import ListField, MomentField, WholeField
 from workspaces.base.forms import OperationForm
-from workspaces.models import User, Workspace
+from workspaces.forms import ForWorkspaceDevelopers
+from workspaces.models import User
 from workspaces.rights import Right
 
 
@@ -52,7 +53,7 @@ class ResetForm(OperationForm[Progress]):
         services.reset(actor=self.actor, row=self.target, moves=self.moves)
 
 
-class AlertForm(OperationForm[Workspace]):
+class AlertForm(ForWorkspaceDevelopers):
     title = _("New alert")
     intro = _("The workspace's developers and owners are told once when it starts, and once when it ends.")
     group = forms.CharField(
@@ -62,10 +63,6 @@ class AlertForm(OperationForm[Workspace]):
         label=_("When"), choices=Alert.When.choices, initial=Alert.When.STUCK, widget=forms.RadioSelect
     )
     threshold = WholeField(label=_("Above"), required=False, min_value=0, max_value=2**62)
-
-    @classmethod
-    def permitted(cls, actor: User, target: Workspace) -> bool:
-        return actor.rights.has(Right.DEVELOP, target.pk)
 
     def perform(self) -> Alert:
         return alerts.add_alert(actor=self.actor, workspace=self.target, **self.cleaned_data)

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from topics.relays.forms import operating
+from topics.relays.forms import hosts, operating
 from topics.relays.models import AllowedHost, Relay
 from workspaces.base.admin import ServiceAdmin
 from workspaces.rights import Right
@@ -19,8 +19,8 @@ class RelayAdmin(ServiceAdmin):
 
 @admin.register(AllowedHost)
 class AllowedHostAdmin(ServiceAdmin):
-    creator = operating.AllowHostForm
-    operations = {"end": operating.EndHostForm}
+    creator = hosts.AllowHostForm
+    operations = {"end": hosts.EndHostForm}
     row_operations = ("end",)
     list_display = ["host", "workspace", "state_badge", "created_at"]
     list_filter = ["state"]

@@ -3,7 +3,7 @@ from typing import Any
 from django.urls import path
 
 from topics.relays import views
-from topics.relays.forms import editing, importing, operating
+from topics.relays.forms import editing, hosts, importing, operating
 from topics.relays.models import DeadLetter, Relay
 from workspaces.base.pages import operation_paths
 from workspaces.models import Workspace
@@ -11,7 +11,7 @@ from workspaces.models import Workspace
 _IN_WORKSPACE: dict[str, Any] = {
     "new-forward": editing.NewForwardForm,
     "new-push": editing.NewPushForm,
-    "ask-host": operating.AskHostForm,
+    "ask-host": hosts.AskHostForm,
     "import-agent": importing.ImportForm,
     "thrift": importing.DefinitionsForm,
 }

@@ -30,6 +30,10 @@ def comment_field(**kwargs: Any) -> LongTextField:
     return LongTextField(**{"label": _("Comment"), "max_length": MAX_COMMENT, "required": False, **kwargs})
 
 
+def reason_field() -> forms.CharField:
+    return comment_field(label=_("Note for the approver"))
+
+
 class ListField(forms.CharField):
     def clean(self, value: Any) -> list[str]:
         return split_list(super().clean(value))

@@ -10,12 +10,13 @@ from django.utils.translation import gettext_lazy as _
 
 from topics.models import Permission, Topic
 from topics.relays import rules, services
+from topics.relays.forms.operating import OnRelay
 from topics.relays.models import Relay, Route
 from workspaces.base.fields import LongTextField, MomentField, PairsField, WholeField
 from workspaces.base.forms import OperationForm
 from workspaces.errors import blaming, invalid
+from workspaces.forms import ForWorkspaceDevelopers
 from workspaces.models import User, Workspace
-from workspaces.rights import Right
 from workspaces.text import folded
 
 _SPARE_ROUTES = 10
@@ -150,16 +151,12 @@ class _RelayForm(OperationForm[Any]):
         return cast(Topic, self.cleaned_data["source"])
 
 
-class NewForwardForm(_RelayForm):
+class NewForwardForm(ForWorkspaceDevelopers, _RelayForm):
     title = _("New forwarding")
     intro = _("Each record goes exactly once to each destination with a matching route.")
     submit = _("Create")
     done = _("Created. It is stopped until you start it.")
     kind = Relay.Kind.FORWARD
-
-    @classmethod
-    def permitted(cls, actor: User, target: Workspace) -> bool:
-        return actor.rights.has(Right.DEVELOP, target.pk)
 
     def prepare(self) -> None:
         self.workspace = self.target
@@ -176,12 +173,8 @@ class NewPushForm(NewForwardForm):
     kind = Relay.Kind.PUSH
 
 
-class EditForm(_RelayForm):
+class EditForm(OnRelay, _RelayForm):
     title = _("Edit")
-
-    @classmethod
-    def permitted(cls, actor: User, target: Relay) -> bool:
-        return target.is_run_by(actor)
 
     def prepare(self) -> None:
         relay = self.target

@@ -14,11 +14,9 @@ from topics.relays.agent import services
 from topics.relays.agent.documents import MAX_FILE_BYTES
 from topics.relays.forms.editing import TopicChoiceField, topics_of
 from workspaces.base.fields import SlugChoiceField
-from workspaces.base.forms import OperationForm
 from workspaces.base.uploads import FilesField, Upload
 from workspaces.errors import blaming, invalid
-from workspaces.models import User, Workspace
-from workspaces.rights import Right
+from workspaces.forms import ForWorkspaceDevelopers
 
 
 def _definitions_field(**kwargs: Any) -> FilesField:
@@ -26,11 +24,7 @@ def _definitions_field(**kwargs: Any) -> FilesField:
     return FilesField(label=_("Thrift definitions"), most=MAX_FILE_BYTES, help_text=about, **kwargs)
 
 
-class _InWorkspace(OperationForm[Workspace]):
-    @classmethod
-    def permitted(cls, actor: User, target: Workspace) -> bool:
-        return actor.rights.has(Right.DEVELOP, target.pk)
-
+class _InWorkspace(ForWorkspaceDevelopers):
     def next_url(self) -> str:
         return reverse("relays", args=[self.target.slug])
 
@@ -43,9 +37,7 @@ class ImportForm(_InWorkspace):
     file = FilesField(label="rest-consumer.xml", many=False, most=MAX_FILE_BYTES)
     definitions = _definitions_field()
     cluster = SlugChoiceField(label=_("Cluster"))
-    carried = forms.CharField(
-        widget=forms.HiddenInput, required=False
-    )  # the files, from the preview to its confirmation
+    carried = forms.CharField(widget=forms.HiddenInput, required=False)  # the files, from preview to confirmation
 
     def prepare(self) -> None:
         self.limit("cluster", Cluster.objects.for_user(self.actor).open_to(self.target))
