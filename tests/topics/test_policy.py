@@ -106,3 +106,4 @@ def test_copying_to_another_cluster_fills_the_form_in(world, broker, old_broker)
     assert old_broker.overrides("orders.events") == broker.overrides("orders.events")
     assert len(old_broker.topics()["orders.events"].partitions) == 3
     assert world.neighbour.browser.get(f"/workspaces/shipping/new-topic/?copy={topic}").status_code == 404
+    assert "New topic" in world.developer.page(f"/workspaces/orders/new-topic/?copy={'9' * 5000}")

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -88,7 +89,7 @@ class CreateForm(ForWorkspaceDevelopers, DetailsForm):
         self.reload_on_change("cluster")
         self.fields["tags"].widget.suggestions = known_tags(self.actor)
         self.folded = [*_FOR_REQUESTS, "config"]
-        if str(self.initial.get("copy", "")).isdecimal():
+        if re.fullmatch("[0-9]{1,18}", self.initial.get("copy", "")):
             self._copy(Topic.objects.filter(workspace=self.target).fetch(self.actor, pk=self.initial["copy"]), clusters)
         chosen = self.data.get("cluster") or self.initial.get("cluster")
         if cluster := next((each for each in clusters if each.slug == chosen), None) or clusters.first():
