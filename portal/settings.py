@@ -189,9 +189,12 @@ if not CELERY_BROKER_URL:
         ("data_folder_in", "data_folder_out", "control_folder"), str(DATA_DIR / "queue")
     )
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # with a limit, this transport stalls until acknowledgements go out
+# A web request that sends a task must not wait for a broker that is away.
 elif CELERY_BROKER_URL.startswith("redis"):
-    # A web request that sends a task must not wait for a Redis that is away.
     CELERY_BROKER_TRANSPORT_OPTIONS = cast(Any, {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5})
+elif CELERY_BROKER_URL.startswith(("amqp", "pyamqp")):
+    CELERY_BROKER_TRANSPORT_OPTIONS = cast(Any, {"max_retries": 0, "read_timeout": 5, "write_timeout": 5})
+    CELERY_BROKER_CONNECTION_TIMEOUT = 2
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "background"
 CELERY_TASK_ROUTES = {"topics.apply": {"queue": "apply"}}
