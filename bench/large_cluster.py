@@ -18,10 +18,11 @@ TEAMS, TOPICS, USED = 100, 2000, 250
 NAMES = [f"team{number % TEAMS}.t{number}" for number in range(TOPICS)]
 
 SWEEPS = """
-import gc, json, os, time
+import json, os, time
 from django.db import connection
+from portal.celery import spare_the_collector
 from topics.sync.sweep import sweep
-gc.freeze(), os.nice(10)  # as the background worker does
+spare_the_collector(), os.nice(10)  # as the background worker does
 writes = []
 def watch(execute, sql, *rest):
     sql.startswith("SELECT") or writes.append(sql)

@@ -4,7 +4,6 @@ Before each poll every partition gets new records and every group commits, stayi
 again, and each needs a fetch for its lag in seconds, which the command doesn't give.
 """
 
-import gc
 import re
 import statistics
 import subprocess
@@ -17,6 +16,7 @@ from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
 from django.core.management import call_command
 
 from bench.common import median, report, timed
+from portal.celery import spare_the_collector
 from tests.support.brokers import Broker
 from tests.support.java import java
 from tests.support.waiting import eventually
@@ -96,11 +96,11 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Broker(Path(folder), tuned=False) as broker:
         admin = create_user(actor=None, username="poller", is_superuser=True)
         cluster = register_cluster(actor=admin, slug="stock", name="Stock", **broker.connection())
-        gc.freeze()  # as the worker does
+        spare_the_collector()  # as the worker does
         tenth, _ = polls(broker, cluster, GROUPS // 10)
         moving, still = polls(broker, cluster, GROUPS)
         start_up, _ = command(broker, "--describe", "--group", "g0")
-        whole, output = command(broker, "--describe", "--all-groups")
+        whole, output = sorted(command(broker, "--describe", "--all-groups") for _ in range(3))[1]
     assert len(re.findall(r"^g\d+ +t\d+ ", output, re.MULTILINE)) == GROUPS * 2 * PARTITIONS
     peer = whole - start_up
     report("ConsumerGroupCommand, without Java's start-up", f"{peer / 1000:.1f} s")

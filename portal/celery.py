@@ -38,8 +38,9 @@ def _drop_broken_connections(**_: Any) -> None:
 
 
 @signals.worker_ready.connect
-def _freeze(**_: Any) -> None:
+def spare_the_collector(**_: Any) -> None:
     gc.freeze()
+    gc.set_threshold(100_000)  # a poll or a sweep makes that many objects, and next to no cycles
 
 
 def run_worker(queues: str, extra: list[str], *, with_beat: bool) -> None:

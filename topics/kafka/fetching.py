@@ -1,37 +1,35 @@
 """Reading committed records without a consumer: no group is joined, and nothing is committed."""
 
-import struct
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import chain, islice
 
 from kafka.protocol.consumer import FetchRequest
 
+from topics.kafka import answers
 from topics.kafka.layout import Layout, Place, by_leader
 from topics.kafka.records import Chunk
 from topics.kafka.wire import Wire
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
+NOTHING_LEFT = -2
 _READ_COMMITTED = 1
-_partition_header = struct.Struct(">ih8xq8xi").unpack_from
-_int = struct.Struct(">i").unpack_from
+_PROBE_SIZES = (20_000, 1_100_000)  # for the usual batches of Java's producer, then of librdkafka's
+Wanted = Mapping[Place, tuple[int, int]]  # an offset and a size. Only a broker's first partition gets a larger batch.
 
 
-class Wanted(NamedTuple):
-    offset: int
-    size: int  # only a broker's first partition gets a batch that is larger than this
+def fetch(wire: Wire, layout: Layout, wanted: Wanted, needles: Sequence[bytes] = ()) -> Iterator[tuple[Place, Chunk]]:
+    """A partition that can't be read is left out. A chunk is good until the wire is next used."""
+    for name, number, data, aborted, stable_end in _fetch(wire, layout, wanted):
+        yield (name, number), Chunk(data, aborted, stable_end, needles)
 
 
-def fetch(
-    wire: Wire, layout: Layout, wanted: Mapping[Place, Wanted], needles: Sequence[bytes] = ()
-) -> Iterator[tuple[Place, Chunk]]:
-    """A partition that can't be read is left out. A chunk is good until the wire's next fetch."""
+def _fetch(wire: Wire, layout: Layout, wanted: Wanted) -> Iterator[answers.Fetched]:
     entries = by_leader(layout, ((place, (place[1], -1, offset, -1, size)) for place, (offset, size) in wanted.items()))
     requests = {
         node: FetchRequest(
-            version=11,  # the last with fixed-width fields, which `_parse` reads without copying the records
+            version=answers.FETCH_VERSION,
             replica_id=-1,
             max_wait_ms=0,
             min_bytes=0,
@@ -45,57 +43,48 @@ def fetch(
         )
         for node, topics in entries.items()
     }
-    for answer in wire.ask_nodes_raw(requests):
-        yield from _parse(answer, needles)
+    return chain.from_iterable(map(answers.fetched, wire.ask_nodes_raw(requests)))
 
 
-def _parse(data: memoryview, needles: Sequence[bytes]) -> Iterator[tuple[Place, Chunk]]:
-    at = 18
-    for _ in range(_int(data, 14)[0]):
-        end = at + 2 + int.from_bytes(data[at : at + 2])
-        name, at = str(data[at + 2 : end], "ascii"), end + 4
-        for _ in range(_int(data, end)[0]):
-            number, error, stable_end, aborted_count = _partition_header(data, at)
-            start, at = at + 34, at + 34 + 16 * max(aborted_count, 0)
-            aborted = [(first, producer) for producer, first in struct.iter_unpack(">qq", data[start:at])]
-            start, at = at + 8, at + 8 + max(_int(data, at + 4)[0], 0)
-            if not error:
-                yield (name, number), Chunk(data[start:at], aborted, stable_end, needles)
-
-
-NOTHING_LEFT = -2
-_PROBE_SIZES = (20_000, 1_100_000)  # for the usual batches of Java's producer, then of librdkafka's
-
-
-def times_at(
-    wire: Wire, layout: Layout, positions: Iterable[tuple[Place, int]], ends: Mapping[Place, int], seconds: float
-) -> dict[tuple[Place, int], int]:
-    """When the first record at or after each offset was written, as far as can be told in the time given.
+class Times:
+    """When the first record at or after an offset was written.
 
     `NOTHING_LEFT` where only transaction markers and aborted records lie between there and the end. One fetch serves
     all the offsets that it reaches, and groups that keep up stand close together.
     """
-    deadline = time.monotonic() + seconds
-    found: dict[tuple[Place, int], int] = {}
-    waiting: dict[Place, set[int]] = defaultdict(set)
-    for place, offset in positions:
-        waiting[place].add(offset)
-    for size in _PROBE_SIZES:
-        too_large: dict[Place, set[int]] = defaultdict(set)
-        while waiting and time.monotonic() < deadline:
-            asked = {place: sorted(waiting.pop(place)) for place in list(islice(waiting, MAX_ANSWER_BYTES // size))}
-            for place, chunk in fetch(wire, layout, {place: Wanted(at[0], size) for place, at in asked.items()}):
-                for offset in asked[place]:
-                    if (at := _time_in(chunk, offset, ends[place])) is not None:
-                        found[place, offset] = at
-                    elif offset < chunk.stable_end:
-                        (too_large if offset == asked[place][0] else waiting)[place].add(offset)
-        waiting = too_large
-    return found
 
+    def __init__(
+        self, wire: Wire, layout: Layout, ends: Mapping[Place, int], offsets: Mapping[Place, Set[int]]
+    ) -> None:
+        self._wire, self._layout, self._ends, self._offsets = wire, layout, ends, offsets
+        self.found: dict[Place, dict[int, int]] = {place: {} for place in offsets}
 
-def _time_in(chunk: Chunk, offset: int, end: int) -> int | None:
-    for batch in chunk.batches:
-        if offset < batch.next:
-            return batch.first_time if offset <= batch.first else batch.max_time
-    return NOTHING_LEFT if chunk.last and chunk.last.next >= end else None
+    def read(self, seconds: float, only: Mapping[Place, Set[int]] | None = None) -> dict[Place, dict[int, int]]:
+        """As many as the time allows. `only` names those of the offsets that are worth a fetch of their own."""
+        deadline = time.monotonic() + seconds
+        wanted = self._offsets if only is None else only
+        waiting = {place: left for place, at in wanted.items() if (left := at - self.found[place].keys())}
+        for size in _PROBE_SIZES:
+            too_large: dict[Place, set[int]] = defaultdict(set)
+            while waiting and time.monotonic() < deadline:
+                asked = {place: waiting.pop(place) for place in list(islice(waiting, MAX_ANSWER_BYTES // size))}
+                probes = {place: (min(at), size) for place, at in asked.items()}
+                for name, number, data, aborted, stable_end in _fetch(self._wire, self._layout, probes):
+                    first = probes[place := (name, number)][0]
+                    self._learn(place, first, Chunk(data, aborted, stable_end, until=max(self._offsets[place])))
+                    for offset in asked[place] - self.found[place].keys():
+                        if offset < stable_end:
+                            (too_large if offset == first else waiting).setdefault(place, set()).add(offset)
+            waiting = too_large
+        return self.found
+
+    def _learn(self, place: Place, first: int, chunk: Chunk) -> None:
+        offsets, found = sorted(self._offsets[place], reverse=True), self.found[place]
+        while offsets[-1] < first:
+            offsets.pop()
+        for batch in chunk.batches:
+            while offsets and offsets[-1] < batch.next:
+                offset = offsets.pop()
+                found[offset] = batch.first_time if offset <= batch.first else batch.max_time
+        if offsets and chunk.last and chunk.last.next >= self._ends[place]:
+            found.update(dict.fromkeys(offsets, NOTHING_LEFT))

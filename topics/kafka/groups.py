@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from kafka import errors
@@ -10,12 +11,13 @@ from kafka.protocol.consumer import OffsetCommitRequest, OffsetFetchRequest
 from kafka.protocol.consumer.metadata import ConsumerProtocolAssignment
 from kafka.protocol.metadata import FindCoordinatorRequest
 
+from topics.kafka import answers
+from topics.kafka.answers import Offsets
 from topics.kafka.errors import Problem, UnavailableError, check
 from topics.kafka.layout import Place
 from topics.kafka.messages import ConsumerGroupDescribeRequest
 from topics.kafka.wire import Wire
 
-Offsets = dict[str, dict[int, int]]  # by topic and partition
 _CONSUMING = ("", "consumer", "streams")  # "" is a client that commits offsets without joining
 
 
@@ -70,17 +72,13 @@ def _answers(wire: Wire, requests: Mapping[int, Any]) -> Iterator[Any]:
 
 def _offsets(wire: Wire, names: Mapping[int, list[str]]) -> dict[str, Offsets]:
     requests = {
-        node: OffsetFetchRequest(version=8, groups=[(name, None) for name in groups], require_stable=False)
+        node: OffsetFetchRequest(
+            version=answers.OFFSET_FETCH_VERSION, groups=[(name, None) for name in groups], require_stable=False
+        )
         for node, groups in names.items()
         if groups
     }
-    return {
-        group.group_id: {
-            topic.name: {p.partition_index: p.committed_offset for p in topic.partitions if p.committed_offset >= 0}
-            for topic in group.topics
-        }
-        for group in _answers(wire, requests)
-    }
+    return dict(chain.from_iterable(map(answers.committed, wire.ask_nodes_raw(requests))))
 
 
 def _members(wire: Wire, listed: Mapping[int, list[Any]], protocol: str) -> dict[str, list[Member]]:

@@ -1,10 +1,11 @@
 """Where partitions start and end, and which offset belongs to a time."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from kafka.protocol.consumer import ListOffsetsRequest
 
-from topics.kafka.errors import UnavailableError
+from topics.kafka import answers
 from topics.kafka.layout import Layout, Place, by_leader
 from topics.kafka.wire import Wire
 
@@ -22,18 +23,14 @@ def look_up(
     entries = by_leader(layout, ((place, (place[1], -1, when)) for place in places))
     requests = {
         node: ListOffsetsRequest(
-            replica_id=-1, isolation_level=int(stable), topics=list(topics.items()), min_version=4, max_version=9
+            version=answers.LIST_OFFSETS_VERSION,
+            replica_id=-1,
+            isolation_level=int(stable),
+            topics=list(topics.items()),
         )
         for node, topics in entries.items()
     }
-    return {
-        (topic.name, each.partition_index): each.offset
-        for response in wire.ask_nodes(requests).values()
-        if not isinstance(response, UnavailableError)
-        for topic in response.topics
-        for each in topic.partitions
-        if not each.error_code
-    }
+    return dict(chain.from_iterable(map(answers.listed, wire.ask_nodes_raw(requests))))
 
 
 def at_time(wire: Wire, layout: Layout, ends: Mapping[Place, int], milliseconds: int) -> dict[Place, int]:

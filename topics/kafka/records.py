@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import msgspec
 from stringzilla import find
 
 from topics.kafka.compression import unpack
@@ -16,7 +17,7 @@ Headers = list[tuple[bytes, bytes | None]]
 _HEADER_SIZE = 61
 _CODEC, _APPEND_TIME, _TRANSACTIONAL, _CONTROL = 0x07, 0x08, 0x10, 0x20
 _length_and_flags = struct.Struct(">8xi10xB").unpack_from
-_header = struct.Struct(">q15xiqqq6xi").unpack_from
+_header = struct.Struct(">qi10xBiqqq6xi").unpack_from
 
 
 class Record(NamedTuple):
@@ -37,7 +38,7 @@ class Sieve(NamedTuple):
     until: float = math.inf
 
 
-class Batch(NamedTuple):
+class Batch(msgspec.Struct, gc=False):
     first: int
     next: int
     first_time: int
@@ -48,7 +49,7 @@ class Batch(NamedTuple):
 
     def records(self, partition: int, offsets: range, sieve: Sieve, *, backwards: bool = False) -> Iterator[Record]:
         needles, since, until = sieve
-        first, _next, first_time, max_time, size, flags, data = self
+        first, _next, first_time, max_time, size, flags, data = msgspec.structs.astuple(self)
         stamped = bool(flags & _APPEND_TIME)
         if max_time < since or (max_time > until and (stamped or size == 1)):
             return
@@ -69,24 +70,40 @@ class Batch(NamedTuple):
 
 
 class Chunk:
-    """What one fetch gave for one partition. `batches` are those with committed records that may hold a needle."""
+    """What one fetch gave for one partition. `batches` are those with committed records that may hold a needle.
+
+    It ends early with the first of them that goes past the offset `until`.
+    """
 
     def __init__(
-        self, data: memoryview, aborted: list[tuple[int, int]], stable_end: int, needles: Sequence[bytes] = ()
+        self,
+        data: memoryview,
+        aborted: list[tuple[int, int]],
+        stable_end: int,
+        needles: Sequence[bytes] = (),
+        until: float = math.inf,
     ) -> None:
-        self.stable_end = stable_end
-        self.batches: list[Batch] = []
-        self.first: Batch | None = None
-        self.last: Batch | None = None
-        self.size = 0
         if len(data) > 16 and data[16] != 2:
             raise KafkaError(Problem.REFUSED, "these records are in the format of Kafka before 0.11")
-        self._walk(data, sorted(aborted, reverse=True), needles)
+        self._data, self.stable_end = data, stable_end
+        self.batches: list[Batch] = []
+        self._last_at, self.size = self._walk(data, sorted(aborted, reverse=True), needles, until)
 
-    def _walk(self, data: memoryview, aborted: list[tuple[int, int]], needles: Sequence[bytes]) -> None:
+    @property
+    def first(self) -> Batch | None:
+        return _batch(self._data, 0)[0] if self.size else None
+
+    @property
+    def last(self) -> Batch | None:
+        return _batch(self._data, self._last_at)[0] if self.size else None
+
+    def _walk(
+        self, data: memoryview, aborted: list[tuple[int, int]], needles: Sequence[bytes], until: float
+    ) -> tuple[int, int]:
+        """Gives where the last batch starts and ends."""
         at = last = 0
         size, void = len(data), set()
-        hit = _next_hit(data, needles, 0)
+        hit = _next_hit(data, needles, 0) if needles else 0
         while at + _HEADER_SIZE <= size:
             length, flags = _length_and_flags(data, at)
             if (end := at + 12 + length) > size:
@@ -99,16 +116,16 @@ class Chunk:
                     void.discard(producer)
                 elif batch.size and (end > hit or flags & _CODEC) and not (flags & _TRANSACTIONAL and producer in void):
                     self.batches.append(batch)
+                    if batch.next > until:
+                        return at, end
                 if needles and end > hit:
                     hit = _next_hit(data, needles, end)
             last, at = at, end
-        if at:
-            self.size, self.first, self.last = at, _batch(data, 0)[0], _batch(data, last)[0]
+        return last, at
 
 
 def _batch(data: memoryview, at: int) -> tuple[Batch, int]:
-    length, flags = _length_and_flags(data, at)
-    first, last_delta, first_time, max_time, producer, size = _header(data, at)
+    first, length, flags, last_delta, first_time, max_time, producer, size = _header(data, at)
     body = data[at + _HEADER_SIZE : at + 12 + length]
     first_time = max_time if flags & _APPEND_TIME else first_time
     return Batch(first, first + last_delta + 1, first_time, max_time, size, flags, body), producer
@@ -120,7 +137,7 @@ def _next_hit(data: Bytes, needles: Sequence[bytes], at: int) -> int:
         # Each needle is looked for only as far as the nearest hit, so a common one makes no rare one costly.
         if (found := find(data, needle, at, min(end + len(needle), len(data)))) >= 0:
             end = min(end, found)
-    return end if needles else 0
+    return end
 
 
 def _holding(body: Bytes, starts: list[int], needles: Sequence[bytes]) -> list[int]:

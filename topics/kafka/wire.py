@@ -160,8 +160,10 @@ class Wire:
             sock.settimeout(max(deadline - time.monotonic(), 0.2))
             yield sock
             sock.setblocking(False)
-        except OSError:
+        except OSError as error:
             self._drop(address)
+            if isinstance(error, TimeoutError):
+                _timed_out[address] = time.monotonic()
 
     def _addressed(self, requests: Mapping[int, Any]) -> dict[str, Any]:
         return {self._brokers[node]: request for node, request in requests.items() if node in self._brokers}

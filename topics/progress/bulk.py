@@ -1,9 +1,10 @@
-"""Writing many rows of plain values. Django's `bulk_create` takes ten times as long."""
+"""Reading and writing many rows of plain values. Django's `bulk_create` takes ten times as long."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 
 
 def upsert(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -17,3 +18,10 @@ def upsert(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence
     if rows:
         with connection.cursor() as cursor:
             cursor.executemany(sql, rows)
+
+
+def rows_of(values: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
+    """As the database gives them. Only for plain columns, which need none of Django's conversions."""
+    with connection.cursor() as cursor:
+        cursor.execute(*values.query.sql_with_params())
+        return cursor.fetchall()

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from topics.models import Cluster
-from topics.progress.bulk import upsert
+from topics.progress.bulk import rows_of, upsert
 from topics.progress.models import Log, Progress, Sample
 from topics.progress.observing import Observation
 
@@ -30,15 +30,15 @@ def sample(cluster: Cluster, seen: Observation, last: float, log_ids: Mapping[st
     if (tier := tier_of(last, seen.at)) is None:
         return last
     now = int(seen.at)
-    whole = {name: found for name, found in seen.extents.items() if all(each.end is not None for each in found)}
-    produced = {name: sum(each.end or 0 for each in found) for name, found in whole.items()}
+    whole = {name: topic for name, topic in seen.topics.items() if all(each.end is not None for each in topic.extents)}
+    produced = {name: sum(each.end or 0 for each in topic.extents) for name, topic in whole.items()}
     rows: list[tuple[Any, ...]] = [
         (log_ids[name], None, now, tier, total, None, None) for name, total in produced.items()
     ]
     stored = Progress.objects.filter(group__cluster=cluster).values_list("pk", "group__name", "log__name", "lag")
-    for pk, group, name, lag in stored:
-        if name in produced and (standings := seen.standings.get((group, name))):
-            rows.append((None, pk, now, tier, produced[name], sum(each.committed or 0 for each in standings), lag))
+    for pk, group, name, lag in rows_of(stored):
+        if name in whole and (standings := whole[name].standings.get(group)):
+            rows.append((None, pk, now, tier, produced[name], sum([each.committed or 0 for each in standings]), lag))
     upsert(Sample, (), ("log_id", "progress_id", "at", "tier", "produced", "consumed", "lag"), rows)
     for number, each in enumerate(TIERS):
         Sample.objects.filter(tier=number, at__lt=now - each.keep).delete()

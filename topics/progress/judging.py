@@ -1,7 +1,7 @@
 """From two polls of a group on a topic to its lag, rates and status. Pure. Times are seconds since 1970."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -68,22 +68,38 @@ class Verdict(NamedTuple):
 
 
 def follow(
-    partition: int, committed: int | None, end: int | None, owner: str, last: Standing | None, now: int
-) -> Standing:
-    lag = None if committed is None or end is None else max(end - committed, 0)
-    if last is None or last.committed != committed:
-        moved_at = now if last else None
-        return Standing(
-            partition, committed, end, lag, owner, last.first_seen if last else now, moved_at, now if lag else None
+    extents: Sequence[Extent],
+    offsets: Mapping[int, int],
+    owners: Mapping[int, str],
+    before: Iterable[Standing],
+    now: int,
+) -> list[Standing]:
+    """A group's standing on each partition that it has an offset on, or holds."""
+    found, earlier = [], {each.partition: each for each in before}
+    for number in sorted(offsets.keys() | owners.keys() if owners else offsets):
+        if not 0 <= number < len(extents):
+            continue
+        committed, end, owner, last = (
+            offsets.get(number),
+            extents[number].end,
+            owners.get(number, ""),
+            earlier.get(number),
         )
-    if last.lag == 0 and last.end == end:
-        lag = 0  # only markers remain, as was found before
-    waiting = None if lag == 0 else last.waiting_since or now
-    if owner and not last.owner and waiting:
-        waiting = now  # a member that has just come gets its time
-    return Standing(
-        partition, committed, end, lag, owner, last.first_seen, last.moved_at, waiting, last.unread_at if lag else None
-    )
+        lag = None if committed is None or end is None else end - committed if end > committed else 0
+        if last is None:
+            found.append(Standing(number, committed, end, lag, owner, now, None, now if lag else None))
+        elif last.committed != committed:
+            found.append(Standing(number, committed, end, lag, owner, last.first_seen, now, now if lag else None))
+        elif lag == 0 or (last.lag == 0 and last.end == end):  # only markers remain, as was found before
+            found.append(Standing(number, committed, end, 0, owner, last.first_seen, last.moved_at))
+        else:
+            # A member that has just come gets its time.
+            waiting = now if owner and not last.owner else last.waiting_since or now
+            unread_at = last.unread_at if lag else None
+            found.append(
+                Standing(number, committed, end, lag, owner, last.first_seen, last.moved_at, waiting, unread_at)
+            )
+    return found
 
 
 def smoothed(rate: float | None, gained: int | None, seconds: float | None) -> float | None:
@@ -95,8 +111,9 @@ def smoothed(rate: float | None, gained: int | None, seconds: float | None) -> f
     return rate if rate >= 0.001 else 0.0
 
 
-def gain(pairs: Iterable[tuple[int | None, int | None]]) -> int | None:
-    steps = [after - before for before, after in pairs if before is not None and after is not None]
+def gain(before: Mapping[int, int | None], after: Iterable[tuple[int, int | None]]) -> int | None:
+    """How far the offsets that are known both times have moved, by partition."""
+    steps = [new - old for number, new in after if new is not None and (old := before.get(number)) is not None]
     return sum(steps) if steps else None
 
 
@@ -110,21 +127,25 @@ def judge(
     now: int,
 ) -> Verdict:
     """`active` says whether anything consumes for the group. `rates` are of producing and of consuming."""
-    lags = [each.lag for each in standings if each.lag is not None]
-    behind = [each for each in standings if each.lag]
-    ages = [each.unread_at for each in behind if each.unread_at is not None]
-    lag, oldest = sum(lags) if lags else None, min(ages, default=None)
-    incomplete = any(each.end is None for each in standings)
-    return Verdict(
-        status=_status(lag, behind, active, incomplete, rates, now),
-        lag=lag,
-        consume_rate=rates[1],
-        oldest_unread=oldest,
-        estimated=len(ages) < len(behind),
-        incomplete=incomplete,
-        risk=_risk(behind, extents, retention, None if oldest is None else now - oldest),
-        moved_at=max((each.moved_at for each in standings if each.moved_at), default=None),
-    )
+    lag: int | None = None
+    oldest: float | None = None
+    moved_at, behind, estimated, incomplete = 0, [], False, False
+    for each in standings:
+        if each.moved_at and each.moved_at > moved_at:
+            moved_at = each.moved_at
+        if each.lag is None:
+            incomplete |= each.end is None
+            continue
+        lag = (lag or 0) + each.lag
+        if each.lag:
+            behind.append(each)
+            if each.unread_at is None:
+                estimated = True
+            elif oldest is None or each.unread_at < oldest:
+                oldest = each.unread_at
+    status = _status(lag, behind, active, incomplete, rates, now)
+    risk = _risk(behind, extents, retention, None if oldest is None else now - oldest)
+    return Verdict(status, lag, rates[1], oldest, estimated, incomplete, risk, moved_at or None)
 
 
 def _status(

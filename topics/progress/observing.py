@@ -2,130 +2,193 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 from uuid import UUID
 
 from topics.kafka import configs, offsets
 from topics.kafka.errors import KafkaError
-from topics.kafka.fetching import NOTHING_LEFT, times_at
+from topics.kafka.fetching import NOTHING_LEFT, Times
 from topics.kafka.groups import GroupFacts, read_groups
 from topics.kafka.layout import Layout, Place, read_layout
+from topics.kafka.pool import borrow
+from topics.kafka.values import Login
 from topics.kafka.wire import Wire
 from topics.progress.judging import Extent, Retention, Standing, follow
 
 _OFFSETS_TOPIC = "__consumer_offsets"
-_SECONDS_FOR_FIRST_AGES, _SECONDS_FOR_OTHER_AGES = 3.0, 0.1
-Key = tuple[str, str]  # a group's name and a topic's
+_PATIENCE, _SECONDS_FOR_ALL_AGES, _SECONDS_FOR_VITAL_AGES = 5, 0.1, 3.0
+_MOST_LANES, _TOPICS_PER_LANE = 3, 100
+
+
+class Known(NamedTuple):
+    """What the last poll left of a topic."""
+
+    id: UUID | None = None
+    is_dated: bool = False  # the time of its last record is known
+    standings: Mapping[str, list[Standing]] = {}  # by group
+
+
+class Seen(NamedTuple):
+    """A topic now."""
+
+    id: UUID
+    extents: list[Extent]
+    standings: dict[str, list[Standing]]  # by group
+    retention: Retention
+    written_at: float | None  # if it was not known
 
 
 class Observation(NamedTuple):
     at: float
-    layout: Layout
     groups: list[GroupFacts]
     complete: bool  # no group is missing
-    extents: dict[str, list[Extent]]
-    standings: dict[Key, list[Standing]]
-    retention: dict[str, Retention]
-    written_at: dict[str, float]  # of the topics that were asked about
+    topics: dict[str, Seen]
 
 
-def observe(
-    wire: Wire, before: Mapping[Key, tuple[UUID, list[Standing]]], undated: Callable[[str], bool]
-) -> Observation:
-    groups, complete = read_groups(wire)  # commits first, or a quick consumer could seem to be past the end
-    layout = read_layout(wire)
-    places = [place for place, _partition in layout.places() if not place[0].startswith("__")]
-    ends = offsets.look_up(wire, layout, places, offsets.LATEST)
-    now = time.time()
-    starts = offsets.look_up(wire, layout, [place for place, end in ends.items() if end], offsets.EARLIEST)
-    extents = {
-        name: [
-            Extent(
-                starts.get((name, n), ends.get((name, n)) and None), ends.get((name, n)), leader, replicas, len(in_sync)
-            )
-            for n, (leader, replicas, in_sync) in enumerate(topic.partitions)
-        ]
-        for name, topic in layout.topics.items()
-        if not name.startswith("__")
-    }
-    standings = {}
-    for group in groups:
-        for name, found in _standings(group, layout, extents, before, int(now)):
-            standings[group.name, name] = found
-    _date_unread(wire, layout, standings, extents, ends)
+def observe(login: Login, recall: Callable[[], Mapping[str, Known]]) -> Observation:
+    """Many topics are shared out to threads, so that one works while Kafka answers another. `recall` overlaps too."""
+    with ThreadPoolExecutor(_MOST_LANES) as pool:
+        coming = pool.submit(_survey, login)
+        known = recall()
+        groups, complete, layout = coming.result()
+        now, readers = time.time(), _readers(groups)
+        names = [name for name in layout.topics if not name.startswith("__")]
+        count = min(len(names) // _TOPICS_PER_LANE + 1, _MOST_LANES)
+
+        def lane(number: int) -> dict[str, Seen]:
+            with borrow(login, _PATIENCE) as wire:
+                wire.metadata()  # a new one has yet to learn where the brokers are
+                return _read_topics(wire, layout, names[number::count], readers, known, int(now))
+
+        topics = {name: seen for found in pool.map(lane, range(count)) for name, seen in found.items()}
+    return Observation(now, groups, complete, topics)
+
+
+def _survey(login: Login) -> tuple[list[GroupFacts], bool, Layout]:
+    with borrow(login, _PATIENCE) as wire:
+        groups, complete = read_groups(wire)  # commits first, or a quick consumer could seem to be past the end
+        layout = read_layout(wire)
     if _OFFSETS_TOPIC in layout.topics:  # the groups of a partition with no leader are in nobody's listing
         complete &= all(each.leader is not None for each in layout.topics[_OFFSETS_TOPIC].partitions)
-    lagging = {name for (_group, name), found in standings.items() if any(each.lag for each in found)}
-    written_at = _last_writes(wire, layout, {name: found for name, found in extents.items() if undated(name)}, ends)
-    return Observation(now, layout, groups, complete, extents, standings, _retention(wire, lagging), written_at)
+    return groups, complete, layout
 
 
-def _standings(
-    group: GroupFacts,
+_Reader = tuple[str, Mapping[int, int], Mapping[int, str]]  # a group's name, and its offsets and owners by partition
+
+
+def _readers(groups: Iterable[GroupFacts]) -> dict[str, list[_Reader]]:
+    """By topic."""
+    found: dict[str, list[_Reader]] = defaultdict(list)
+    for group in groups:
+        owners: dict[str, dict[int, str]] = {}
+        for member in group.members:
+            for name, number in member.holds:
+                owners.setdefault(name, {})[number] = member.id
+        for name in group.offsets | owners:
+            found[name].append((group.name, group.offsets.get(name, {}), owners.get(name, {})))
+    return found
+
+
+def _read_topics(
+    wire: Wire,
     layout: Layout,
-    extents: Mapping[str, list[Extent]],
-    before: Mapping[Key, tuple[UUID, list[Standing]]],
+    names: list[str],
+    readers: Mapping[str, list[_Reader]],
+    known: Mapping[str, Known],
     now: int,
-) -> Iterator[tuple[str, list[Standing]]]:
-    owners: dict[str, dict[int, str]] = defaultdict(dict)
-    for member in group.members:
-        for name, number in member.holds:
-            owners[name][number] = member.id
-    for name in (group.offsets.keys() | owners.keys()) & extents.keys():
-        committed, held = group.offsets.get(name, {}), owners[name]
-        kafka_id, earlier = before.get((group.name, name), (None, []))
-        last = {each.partition: each for each in earlier} if kafka_id == layout.topics[name].id else {}
-        found = [
-            follow(number, committed.get(number), extent.end, held.get(number, ""), last.get(number), now)
-            for number, extent in enumerate(extents[name])
-            if number in committed or number in held
+) -> dict[str, Seen]:
+    places = [(name, number) for name in names for number in range(len(layout.topics[name].partitions))]
+    ends = offsets.look_up(wire, layout, places, offsets.LATEST)
+    starts = ends | dict.fromkeys(filled := [place for place, end in ends.items() if end])
+    starts |= offsets.look_up(wire, layout, filled, offsets.EARLIEST)
+    extents, standings, undated = {}, {}, {}
+    for name in names:
+        topic = layout.topics[name]
+        last = known[name] if name in known and known[name].id == topic.id else Known()
+        found = extents[name] = [
+            Extent(starts.get((name, number)), ends.get((name, number)), leader, replicas, len(in_sync))
+            for number, (leader, replicas, in_sync) in enumerate(topic.partitions)
         ]
-        if found:
-            yield name, found
+        standings[name] = {
+            group: followed
+            for group, committed, owners in readers.get(name, ())
+            if (followed := follow(found, committed, owners, last.standings.get(group, ()), now))
+        }
+        if not last.is_dated:
+            undated[name] = found
+    lagging = _date_unread(wire, layout, standings, extents, ends)
+    retention, written_at = _retention(wire, lagging), _last_writes(wire, layout, undated, ends)
+    return {
+        name: Seen(
+            layout.topics[name].id,
+            extents[name],
+            standings[name],
+            retention.get(name, Retention()),
+            written_at.get(name),
+        )
+        for name in names
+    }
 
 
 def _date_unread(
     wire: Wire,
     layout: Layout,
-    standings: Mapping[Key, list[Standing]],
+    standings: Mapping[str, Mapping[str, list[Standing]]],
     extents: Mapping[str, list[Extent]],
     ends: Mapping[Place, int],
-) -> None:
-    """It takes a fetch for each offset. Each row's worst partition comes first, and the rest as time allows."""
-    first: list[tuple[tuple[Place, int], Standing]] = []
-    others = first.copy()
-    for (_group, name), found in standings.items():
-        if undated := [each for each in found if each.lag and each.unread_at is None]:
-            worst = max(undated, key=lambda each: each.lag or 0)
-            for each in undated:
-                position = (name, each.partition), max(each.committed or 0, extents[name][each.partition].start or 0)
-                # So small a lag may be no more than a transaction's marker.
-                (first if each is worst or (worst.lag or 0) <= 2 else others).append((position, each))
-    for wanted, seconds in ((first, _SECONDS_FOR_FIRST_AGES), (others, _SECONDS_FOR_OTHER_AGES)):
-        times = times_at(wire, layout, (position for position, _each in wanted), ends, seconds)
-        for position, each in wanted:
-            if (found_at := times.get(position)) == NOTHING_LEFT:
-                each.lag, each.waiting_since = 0, None
-            elif found_at is not None and found_at > 0:
-                each.unread_at = found_at / 1000
+) -> set[str]:
+    """It takes a fetch for each offset. All get a moment, and each row's worst partition gets longer.
+
+    Gives the topics on which some group is behind.
+    """
+    lagging, undated = set(), []
+    every: dict[Place, set[int]] = defaultdict(set)
+    vital: dict[Place, set[int]] = defaultdict(set)
+    for name, rows in standings.items():
+        places = [((name, number), each.start or 0) for number, each in enumerate(extents[name])]
+        for found in rows.values():
+            worst, most = None, 0
+            for each in found:
+                if lag := each.lag:
+                    lagging.add(name)
+                    if each.unread_at is None:
+                        place, start = places[each.partition]
+                        offset = each.committed if each.committed and each.committed > start else start
+                        every[place].add(offset)
+                        undated.append((each, place, offset))
+                        if lag <= 2:  # it may be no more than a transaction's marker
+                            vital[place].add(offset)
+                        elif lag > most:
+                            worst, most = (place, offset), lag
+            if worst:
+                vital[worst[0]].add(worst[1])
+    times = Times(wire, layout, ends, every)
+    times.read(_SECONDS_FOR_ALL_AGES)
+    stamps = times.read(_SECONDS_FOR_VITAL_AGES, vital)
+    for each, place, offset in undated:
+        if (stamp := stamps[place].get(offset, 0)) > 0:
+            each.unread_at = stamp / 1000
+        elif stamp == NOTHING_LEFT:
+            each.lag, each.waiting_since = 0, None
+    return lagging
 
 
 def _last_writes(
     wire: Wire, layout: Layout, extents: Mapping[str, list[Extent]], ends: Mapping[Place, int]
 ) -> dict[str, float]:
     """For topics that are seen for the first time. The last offset may be a marker, so the one before counts too."""
-    positions = [
-        ((name, number), max(each.end - back, each.start))
-        for back in (1, 2)
+    wanted = {
+        (name, number): {each.end - 1, max(each.end - 2, each.start)}
         for name, found in extents.items()
         for number, each in enumerate(found)
         if each.end and each.start is not None and each.start < each.end
-    ]
+    }
     latest: dict[str, float] = {}
-    for ((name, _number), _offset), at in times_at(wire, layout, positions, ends, _SECONDS_FOR_OTHER_AGES).items():
-        if at > 0:
-            latest[name] = min(max(latest.get(name, 0), at / 1000), time.time())
+    for (name, _number), stamps in Times(wire, layout, ends, wanted).read(_SECONDS_FOR_ALL_AGES).items():
+        if (stamp := max(stamps.values(), default=0)) > 0:
+            latest[name] = min(max(latest.get(name, 0), stamp / 1000), time.time())
     return latest
 
 

@@ -1,24 +1,25 @@
 """Polling a cluster, and storing what has changed."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from datetime import timedelta
+from operator import attrgetter
 from typing import Any
 
 import msgspec
-from django.db import connection
+from django.db import connections
 from django.utils import timezone
 
 from topics.kafka.errors import KafkaError
 from topics.kafka.groups import GroupFacts
-from topics.kafka.pool import borrow
 from topics.models import ApplicationPrefix, Cluster, Grant, GroupClaim, Permission, Topic
 from topics.progress.alerts import check_alerts
-from topics.progress.bulk import upsert
+from topics.progress.bulk import rows_of, upsert
 from topics.progress.history import sample
-from topics.progress.judging import Retention, Standing, Verdict, gain, judge, smoothed
+from topics.progress.judging import Standing, Verdict, gain, judge, smoothed
 from topics.progress.models import Group, Log, Poll, Progress, read_extents, read_standings
-from topics.progress.observing import Key, Observation, observe
+from topics.progress.observing import Known, Observation, observe
 from topics.sync.reasons import explain
 from workspaces.locks import try_lock
 from workspaces.writes import exclusive
@@ -26,6 +27,7 @@ from workspaces.writes import exclusive
 _GROUP = ("workspace_id", "state", "protocol", "coordinator", "packed")
 _LOG = ("topic_id", "application_id", "packed", "rate", "written_at")
 _ROW = ("packed", "active", *Verdict._fields)
+_OFFSET = attrgetter("partition", "committed")
 _UNJOINED_SECONDS = 60
 _LAST_READ_STEP = timedelta(minutes=5)
 
@@ -40,8 +42,7 @@ def poll(cluster_id: int) -> None:
             return
         began, store = time.time(), _Store(cluster)
         try:
-            with borrow(cluster.login(), 5) as wire:
-                seen = observe(wire, store.before, lambda name: name not in store.logs or store.logs[name][-1] is None)
+            seen = observe(cluster.login(), store.recall)
         except KafkaError as error:
             Poll.objects.filter(pk=cluster_id).update(tried_at=began, problem=explain(error))
             return
@@ -55,15 +56,23 @@ class _Store:
 
     def __init__(self, cluster: Cluster) -> None:
         self.cluster, self.poll = cluster, Poll.objects.get_or_create(cluster=cluster)[0]
+
+    def recall(self) -> dict[str, Known]:
         self._load_logs()
         self._load_groups()
-        names, logs = (
-            {row[0]: name for name, row in self.groups.items()},
-            {row[0]: name for name, row in self.logs.items()},
-        )
-        stored = Progress.objects.filter(group__cluster=cluster).values_list("group", "log", "pk", *_ROW)
-        self.rows: dict[Key, tuple[Any, ...]] = {(names[row[0]], logs[row[1]]): row[2:] for row in stored}
-        self.before = {key: (self.logs[key[1]][1], read_standings(row[1])) for key, row in self.rows.items()}
+        names = {row[0]: name for name, row in self.groups.items()}
+        self.rows: dict[int, dict[str, tuple[Any, ...]]] = defaultdict(dict)  # by the log's ID and the group's name
+        for row in rows_of(
+            Progress.objects.filter(group__cluster=self.cluster).values_list("log", "group", "pk", *_ROW)
+        ):
+            self.rows[row[0]][names[row[1]]] = row[2:]
+        self.known = {
+            name: Known(
+                log[1], log[-1] is not None, {key: read_standings(row[1]) for key, row in self.rows[log[0]].items()}
+            )
+            for name, log in self.logs.items()
+        }
+        return self.known
 
     def _load_logs(self) -> None:
         self.logs = {
@@ -72,9 +81,8 @@ class _Store:
         }
 
     def _load_groups(self) -> None:
-        self.groups = {
-            row[0]: row[1:] for row in Group.objects.filter(cluster=self.cluster).values_list("name", "pk", *_GROUP)
-        }
+        stored = Group.objects.filter(cluster=self.cluster).values_list("name", "pk", *_GROUP)
+        self.groups = {row[0]: row[1:] for row in rows_of(stored)}
 
     def save(self, seen: Observation, began: float) -> None:
         elapsed = None if self.poll.at is None else seen.at - self.poll.at
@@ -82,35 +90,31 @@ class _Store:
         rates = self._save_logs(seen, elapsed)
         self._save_groups(seen)
         self._save_rows(seen, rates, elapsed)
-        partial = not seen.complete or any(each.end is None for found in seen.extents.values() for each in found)
+        partial = not seen.complete or any(each.end is None for topic in seen.topics.values() for each in topic.extents)
         sampled_at = sample(self.cluster, seen, self.poll.sampled_at, {name: row[0] for name, row in self.logs.items()})
         Poll.objects.filter(pk=self.cluster.pk).update(
             at=seen.at, tried_at=began, sampled_at=sampled_at, partial=partial, problem=""
         )
 
     def _save_logs(self, seen: Observation, elapsed: float | None) -> dict[str, float | None]:
-        ids = {name: seen.layout.topics[name].id for name in seen.extents}
-        gone = {name for name, row in self.logs.items() if ids.get(name) != row[1]}
-        _delete(Log, [self.logs.pop(name)[0] for name in gone])
-        self.rows = {key: row for key, row in self.rows.items() if key[1] not in gone}
+        gone = [name for name, row in self.logs.items() if name not in seen.topics or seen.topics[name].id != row[1]]
+        _delete(Log, [self.logs[name][0] for name in gone])
+        for name in gone:
+            del self.rows[self.logs.pop(name)[0]]
         topics = dict(self.cluster.topics.filter(state=Topic.State.ACTIVE).values_list("kafka_id", "pk"))
-        changed, rates = [], {}
-        for name, extents in seen.extents.items():
+        changed, rates, id_field, database = [], {}, Log._meta.get_field("kafka_id"), connections["default"]
+        for name, topic in seen.topics.items():
             old = self.logs.get(name)
-            gained = (
-                gain(zip((each.end for each in read_extents(old[4])), (each.end for each in extents), strict=False))
-                if old
-                else None
-            )
+            last = {number: each.end for number, each in enumerate(read_extents(old[4]))} if old else {}
+            gained = gain(last, enumerate([each.end for each in topic.extents]))
             rates[name] = smoothed(old[5] if old else None, gained, elapsed)
-            written_at = seen.at if gained else seen.written_at.get(name, old and old[6])
+            written_at = seen.at if gained else topic.written_at or (old and old[6])
             application = next((each.workspace_id for each in self.prefixes if name.startswith(each.prefix)), None)
-            values = (topics.get(ids[name]), application, _pack(extents), rates[name], written_at)
+            values = (topics.get(topic.id), application, _pack(topic.extents), rates[name], written_at)
             if old is None or old[2:] != values:
-                kafka_id = Log._meta.get_field("kafka_id").get_db_prep_value(ids[name], connection)
-                changed.append((self.cluster.pk, name, kafka_id, *values))
+                changed.append((self.cluster.pk, name, id_field.get_db_prep_value(topic.id, database), *values))
         upsert(Log, ("cluster_id", "name"), ("kafka_id", *_LOG), changed)
-        if ids.keys() - self.logs.keys():
+        if seen.topics.keys() - self.logs.keys():
             self._load_logs()
         return rates
 
@@ -128,26 +132,30 @@ class _Store:
             self._load_groups()
 
     def _save_rows(self, seen: Observation, rates: Mapping[str, float | None], elapsed: float | None) -> None:
-        now, groups = int(seen.at), {each.name: each for each in seen.groups}
-        changed, readers = [], set()
-        for key, standings in seen.standings.items():
-            group, name, old = groups[key[0]], key[1], self.rows.get(key)
-            if group.name not in self.groups:
-                continue
-            last = {each.partition: each.committed for each in self.before[key][1]} if old else {}
-            gained = gain((last.get(each.partition), each.committed) for each in standings)
-            both_rates = rates[name], smoothed(old[5] if old else None, gained, elapsed)
-            active = _is_active(group, standings, now)
-            retention = seen.retention.get(name, Retention())
-            verdict = judge(
-                standings, seen.extents[name], active=active, rates=both_rates, retention=retention, now=now
-            )
-            if old is None or old[1:] != (_pack(standings), active, *verdict):
-                changed.append((self.groups[group.name][0], self.logs[name][0], _pack(standings), active, *verdict))
-            if gained or (old is None and (active or elapsed)):  # a group may come, read and go between two polls
-                readers.add((self.groups[group.name][1], self.logs[name][2]))
+        now, groups = int(seen.at), {each.name: each for each in seen.groups if each.name in self.groups}
+        changed, left, readers = [], [], set()
+        for name, topic in seen.topics.items():
+            log_id, _kafka_id, topic_id, *_rest = self.logs[name]
+            rows = self.rows[log_id]
+            left += [row[0] for key, row in rows.items() if key not in topic.standings and key in groups]
+            for key, standings in topic.standings.items():
+                if key not in groups:
+                    continue
+                old, active = rows.get(key), _is_active(groups[key], standings, now)
+                gained = (
+                    gain(dict(map(_OFFSET, self.known[name].standings[key])), map(_OFFSET, standings)) if old else None
+                )
+                both_rates = rates[name], smoothed(old[5] if old else None, gained, elapsed)
+                verdict = judge(
+                    standings, topic.extents, active=active, rates=both_rates, retention=topic.retention, now=now
+                )
+                values = (_pack(standings), active, *verdict)
+                if old is None or old[1:] != values:
+                    changed.append((self.groups[key][0], log_id, *values))
+                if gained or (old is None and (active or elapsed)):  # a group may come, read and go between two polls
+                    readers.add((self.groups[key][1], topic_id))
         upsert(Progress, ("group_id", "log_id"), _ROW, changed)
-        _delete(Progress, [row[0] for key, row in self.rows.items() if key[0] in groups and key not in seen.standings])
+        _delete(Progress, left)
         _note_reads(self.cluster, readers)
 
 

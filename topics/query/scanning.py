@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from topics.kafka.fetching import MAX_ANSWER_BYTES, Wanted, fetch
+from topics.kafka.fetching import MAX_ANSWER_BYTES, fetch
 from topics.kafka.layout import Layout
 from topics.kafka.records import Batch, Chunk, Record, Sieve
 from topics.kafka.wire import Wire
@@ -113,7 +113,7 @@ class Scan:
 
     def _feed(self, lanes: list[Lane], largest: int) -> None:
         waiting = {(self.topic, lane.partition): lane for lane in lanes}
-        wanted = {place: Wanted(self._start(lane), lane.size) for place, lane in waiting.items()}
+        wanted = {place: (self._start(lane), lane.size) for place, lane in waiting.items()}
         batch_size, moved = 0, False
         for place, chunk in fetch(self.wire, self.layout, wanted, self.sieve.needles):
             lane = waiting.pop(place)
@@ -121,12 +121,12 @@ class Scan:
                 batch_size = max(batch_size, len(chunk.first.data))
                 lane.size = max(lane.size, min(lane.size * 4, largest))
                 if not (moved and (self._is_late() or self._held_bytes > _MAX_HELD_BYTES)):
-                    self._take(lane, chunk, chunk.first, chunk.last, wanted[place].offset)
+                    self._take(lane, chunk, chunk.first, chunk.last, wanted[place][0])
                     moved = True
             elif chunk.stable_end < lane.high:  # a new leader that has yet to catch up
                 lane.failed = True
             elif len(lanes) == 1:  # a whole batch would have come, if there were one
-                self._move(lane, wanted[place].offset if self.backwards else lane.high)
+                self._move(lane, wanted[place][0] if self.backwards else lane.high)
             else:
                 lane.size = min(max(lane.size * 2, batch_size * 5 // 4), MAX_ANSWER_BYTES)
         for lane in waiting.values():

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from topics.kafka import offsets
 from topics.kafka.cluster import answering_brokers, registered_brokers
-from topics.kafka.fetching import times_at
+from topics.kafka.fetching import Times
 from topics.kafka.layout import Disk, Layout, Partition, Place, read_disks, read_layout
 from topics.kafka.wire import Wire
 from topics.models import Cluster, Stop, Topic
@@ -222,8 +222,11 @@ def _times(
     """Of each first and last record. The last offset may be a transaction's marker, and then the one before counts."""
 
     def at(wanted: Mapping[Place, int]) -> dict[Place, datetime]:
-        found = times_at(wire, layout, wanted.items(), ends, _SECONDS_FOR_TIMES)
-        return {place: _EPOCH + timedelta(milliseconds=ms) for (place, _), ms in found.items() if 0 <= ms < _YEAR_9000}
+        found = Times(wire, layout, ends, {place: {offset} for place, offset in wanted.items()}).read(
+            _SECONDS_FOR_TIMES
+        )
+        stamps = ((place, ms) for place, times in found.items() for ms in times.values())
+        return {place: _EPOCH + timedelta(milliseconds=ms) for place, ms in stamps if 0 <= ms < _YEAR_9000}
 
     filled = {place: start for place, start in starts.items() if start < ends.get(place, 0)}
     last = at({place: ends[place] - 1 for place in filled})

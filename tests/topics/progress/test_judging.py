@@ -6,13 +6,14 @@ from topics.progress.judging import Extent, Retention, follow, judge, smoothed
 
 def run(steps, active=True):
     """Each step is what was produced and what was consumed in 15 seconds."""
-    last, rates, end, committed = None, (None, None), 0, 0
+    last, rates, end, committed = [], (None, None), 0, 0
     for number, (produced, consumed) in enumerate(steps):
         end, gained = end + produced, min(consumed, end + produced - committed)
         committed, now = committed + gained, 1000 + number * 15
         rates = smoothed(rates[0], produced, 15), smoothed(rates[1], gained, 15)
-        last = follow(0, committed, end, "member" * active, last, now)
-        verdict = judge([last], [Extent(0, end, 1, [1], 1)], active=active, rates=rates, retention=Retention(), now=now)
+        extents = [Extent(0, end, 1, [1], 1)]
+        last = follow(extents, {0: committed}, {0: "member"} if active else {}, last, now)
+        verdict = judge(last, extents, active=active, rates=rates, retention=Retention(), now=now)
     return verdict
 
 

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.support.java import java
 from tests.support.servers import Server
 from tests.support.waiting import eventually
-from topics.kafka.pool import borrow
+from topics.kafka.wire import Wire
 from topics.models import Cluster
 from topics.progress.models import Log, Sample
 
@@ -186,8 +186,8 @@ def test_history_gives_rates_and_stays_bounded(world, broker, monkeypatch):
     assert (last["produce_rate"], last["consume_rate"], last["lag"]) == (2, 1, 60)
 
     cluster, at = Cluster.objects.get(), clock[0]
-    with borrow(cluster.login()) as wire:
-        seen = observing.observe(wire, {}, lambda name: False)._replace(standings={})
+    seen = observing.observe(cluster.login(), dict)
+    seen.topics[NAME].standings.clear()
     logs = dict(Log.objects.values_list("name", "pk"))
     for moment in [*range(0, 9 * 86_400, 900), *range(9 * 86_400, 9 * 86_400 + 7200, 15)]:
         at = history.sample(cluster, seen._replace(at=clock[0] + moment), at, logs)
@@ -212,3 +212,16 @@ def test_each_group_on_a_partition_gets_the_age_of_its_own_oldest_unread_record(
         broker.commit(f"orders.g{offset}", NAME, {0: offset})
     found = rows(world, topic)
     assert [round(found[f"orders.g{offset}"]["lag_seconds"] / 1000) for offset in range(7)] == [7, 6, 5, 4, 3, 2, 1]
+
+
+def test_topics_that_are_read_on_several_new_connections_all_get_their_lag(world, broker, monkeypatch):
+    from topics.progress import observing
+
+    monkeypatch.setattr(observing, "_TOPICS_PER_LANE", 1)
+    monkeypatch.setattr(observing, "borrow", Wire)
+    topics = [world.topic(name=f"orders.t{number}") for number in range(4)]
+    for number in range(4):
+        broker.fill(f"orders.t{number}", ["x"] * (number + 2))
+        broker.commit("orders.g", f"orders.t{number}", {0: 1})
+    found = [rows(world, topic)["orders.g"] for topic in topics]
+    assert [(row["lag"], row["lag_seconds"] is None) for row in found] == [(lag, False) for lag in (1, 2, 3, 4)]
