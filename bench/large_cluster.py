@@ -4,6 +4,8 @@ import json
 import statistics
 import subprocess
 import time
+from dataclasses import replace
+from functools import partial
 
 from kafka.admin import ConfigResource, ConfigResourceType
 
@@ -51,11 +53,26 @@ def fill(broker):
 
 
 def approvals(portal, subscriptions):
-    def one(subscription):
-        time.sleep(0.137)
-        return portal.time_approval(lambda ids: portal.curator.post(f"requests/{ids[0]}/approve/"), [subscription])
+    """Until Kafka lets the subscriber at the topic. Asking for its ACLs would itself scan all 50,000 each time."""
+    buyer = portal.buyer.live("workspaces/buyer/connection/")
+    login = replace(portal.broker.kafka.login(), username=buyer["username"], password=buyer["password"])
 
-    return statistics.median(map(one, subscriptions))
+    def is_refused(subscription):
+        return wire.metadata([subscription["topic_name"]]).topics[0].error_code
+
+    def approve(subscription):
+        portal.curator.post(f"requests/{subscription['request']}/approve/")
+        while is_refused(subscription):
+            time.sleep(0.001)
+
+    times = []
+    with Wire(login) as wire:
+        for subscription in subscriptions:
+            time.sleep(0.137)
+            assert is_refused(subscription)
+            times.append(timed(partial(approve, subscription)))
+            portal.buyer.live(f"subscriptions/{subscription['id']}/")
+    return statistics.median(times)
 
 
 def adopt(portal):

@@ -5,23 +5,11 @@ from django.utils.translation import gettext_lazy as _
 
 from workspaces.base import members
 from workspaces.base.fields import ListField, SlugChoiceField, description_field
-from workspaces.base.forms import OperationForm
+from workspaces.base.forms import ForPlatformAdmins, OperationForm
 from workspaces.models import Organization, User, Workspace
 from workspaces.rights import Right
 from workspaces.services import accounts, organizations, workspaces
 from workspaces.signals import impact_of
-
-
-class ForPlatformAdmins(OperationForm[Any]):
-    @classmethod
-    def permitted(cls, actor: User, target: Any) -> bool:
-        return actor.rights.platform_admin
-
-
-class ForWorkspaceDevelopers(OperationForm[Any]):
-    @classmethod
-    def permitted(cls, actor: User, target: Workspace) -> bool:
-        return actor.rights.has(Right.DEVELOP, target.pk)
 
 
 class NamedEditForm(OperationForm[Any]):

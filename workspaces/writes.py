@@ -111,6 +111,14 @@ def edit(actor: User | None, action: str, instance: S, changes: Mapping[str, Any
     return instance
 
 
+def note(row: Any, **facts: object) -> None:
+    """Store what was observed, with no audit row. If it is no news, nothing is written."""
+    if news := {field: value for field, value in facts.items() if getattr(row, field) != value}:
+        with exclusive():
+            type(row).objects.filter(pk=row.pk).update(**news)
+        row.refresh_from_db(fields=list(news))
+
+
 def advance(
     actor: User | None,
     action: str,

@@ -6,8 +6,8 @@ from market.models import AssetSource
 from market.services import sources
 from workspaces.base import members
 from workspaces.base.fields import WholeField
-from workspaces.base.forms import OperationForm
-from workspaces.forms import ForPlatformAdmins, NamedCreateForm, NamedEditForm
+from workspaces.base.forms import ForPlatformAdmins, OperationForm
+from workspaces.forms import NamedCreateForm, NamedEditForm
 from workspaces.models import User
 from workspaces.rights import Right
 

@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from topics.adoption import services
 from topics.models import Adoption
 from workspaces.base.fields import ListField, LongTextField, SlugChoiceField
+from workspaces.base.forms import ForPlatformAdmins
 from workspaces.errors import UnavailableError
-from workspaces.forms import ForPlatformAdmins
 from workspaces.models import Organization
 from workspaces.text import tidy
 

@@ -9,8 +9,7 @@ from topics.models import ApplicationPrefix, Cluster, Grant, Permission, Topic
 from topics.services import diagnosis, grants, prefixes
 from topics.services.rotation import may_operate
 from workspaces.base.fields import ListField, SlugChoiceField, comment_field
-from workspaces.base.forms import OperationForm
-from workspaces.forms import ForWorkspaceDevelopers
+from workspaces.base.forms import ForWorkspaceDevelopers, OperationForm
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 

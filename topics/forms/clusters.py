@@ -8,7 +8,8 @@ from topics.models.cluster import MAX_RATE, TopicField
 from topics.services import clusters, principals
 from topics.services.registries import set_registry
 from workspaces.base.fields import ListField, LongTextField, SlugChoiceField
-from workspaces.forms import ForPlatformAdmins, NamedCreateForm, NamedEditForm
+from workspaces.base.forms import ForPlatformAdmins
+from workspaces.forms import NamedCreateForm, NamedEditForm
 from workspaces.models import Organization, Workspace
 
 

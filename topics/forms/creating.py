@@ -11,7 +11,7 @@ from topics.models.topic import HOUR_MS
 from topics.services import creating
 from topics.services.extras import known_tags
 from workspaces.base.fields import SlugChoiceField
-from workspaces.forms import ForWorkspaceDevelopers
+from workspaces.base.forms import ForWorkspaceDevelopers
 
 _FOR_REQUESTS = ("ips", "daily_volume", "peak_rate", "owners")
 

@@ -2,7 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from topics.models import Cluster
 from topics.services import restoring
-from workspaces.forms import ForPlatformAdmins
+from workspaces.base.forms import ForPlatformAdmins
 
 
 class ReviewForm(ForPlatformAdmins):

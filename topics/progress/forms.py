@@ -4,8 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from topics.progress import alerts, services
 from topics.progress.models import Alert, Progress
 from workspaces.base.fields import ListField, MomentField, WholeField
-from workspaces.base.forms import OperationForm
-from workspaces.forms import ForWorkspaceDevelopers
+from workspaces.base.forms import ForWorkspaceDevelopers, OperationForm
 from workspaces.models import User
 from workspaces.rights import Right
 

@@ -10,9 +10,8 @@ from topics.reassignment.models import Reassignment, Target
 from topics.reassignment.plans import DEFAULT_RATE, MAX_TEXT, RateField, as_text, label, parse_plan, rate_text
 from topics.reassignment.seeing import Trouble
 from workspaces.base.fields import ListField, LongTextField, WholeField, comment_field
-from workspaces.base.forms import OperationForm
+from workspaces.base.forms import ForPlatformAdmins, OperationForm
 from workspaces.errors import ConflictError, UnavailableError
-from workspaces.forms import ForPlatformAdmins
 from workspaces.models import User
 
 _MOST_LINES, MOST_ROWS = 20, 200

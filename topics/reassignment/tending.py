@@ -25,7 +25,7 @@ from topics.reassignment.verifying import Finding, Standing, compare, surviving
 from topics.sync.reasons import explain
 from workspaces.errors import why
 from workspaces.locks import try_lock
-from workspaces.writes import advance, exclusive
+from workspaces.writes import advance, exclusive, note
 
 State = Reassignment.State
 DOUBT_SECONDS = 15  # for which a broker's metadata may lag behind the controller
@@ -89,13 +89,6 @@ def _hindrance(error: KafkaError) -> str:
     return explain(error)
 
 
-def _note(move: Reassignment, **facts: object) -> None:
-    if news := {field: value for field, value in facts.items() if getattr(move, field) != value}:
-        with exclusive():
-            Reassignment.objects.filter(pk=move.pk).update(**news)
-        move.refresh_from_db(fields=list(news))
-
-
 def _start(wire: Wire, move: Reassignment, sight: Sight) -> None:
     steps = surviving(move, sight.layout)
     try:
@@ -146,7 +139,7 @@ def _submit(wire: Wire, move: Reassignment, findings: list[Finding], unthrottled
         if not isinstance(error, UnavailableError):
             _give_up(move, why(refusal(place, explain(error))))
         return True
-    _note(move, submitted=True)
+    note(move, submitted=True)
     kafka_moves.elect(
         wire, [each.step.place for each in findings if each.standing != Standing.GONE and not each.step.adding]
     )
@@ -158,7 +151,7 @@ def _withdraw(wire: Wire, move: Reassignment, findings: list[Finding]) -> bool:
     targets: dict[Any, Any] = {each.step.place: None for each in findings if each.standing == Standing.MOVING}
     targets |= {each.step.place: each.step.before for each in findings if _is_shuffled(each)}
     failures = kafka_moves.reassign(wire, targets)
-    _note(move, problem=next((why(refusal(place, explain(error))) for place, error in failures.items()), ""))
+    note(move, problem=next((why(refusal(place, explain(error))) for place, error in failures.items()), ""))
     return bool(targets)
 
 
@@ -174,9 +167,9 @@ def _follow(wire: Wire, move: Reassignment, sight: Sight, fault: KafkaError | No
         _measure(wire, move, sight, findings)
     if move.state == State.CANCELLING:
         return _cancelled(move, findings)
-    _note(move, problem=_hindrance(fault) if fault else _obstacle(move, sight, findings))
+    note(move, problem=_hindrance(fault) if fault else _obstacle(move, sight, findings))
     if not move.submitted or any(each.standing == Standing.MOVING for each in findings):
-        _note(move, doubted_at=None)
+        note(move, doubted_at=None)
         return None
     astray = [each for each in findings if each.standing != Standing.DONE]
     if astray and not _has_doubted_enough(move):
@@ -199,7 +192,7 @@ def _cancelled(move: Reassignment, findings: list[Finding]) -> Ending | None:
 
 def _has_doubted_enough(move: Reassignment) -> bool:
     since = move.doubted_at or time.time()
-    _note(move, doubted_at=since)
+    note(move, doubted_at=since)
     return time.time() - since > DOUBT_SECONDS
 
 
@@ -219,12 +212,18 @@ def _measure(wire: Wire, move: Reassignment, sight: Sight, findings: list[Findin
     mark = move.mark or (None if found.moved is None else [now, found.moved])
     done = sum(each.standing in _IN_PLACE for each in findings)
     left = seconds_left(found, move.throttle, mark, now) if mark else None
-    _note(move, partitions_done=done, bytes_total=found.total, bytes_moved=found.moved, mark=mark, seconds_left=left)
+    note(move, partitions_done=done, bytes_total=found.total, bytes_moved=found.moved, mark=mark, seconds_left=left)
 
 
 def _end(move: Reassignment, ending: Ending, sight: Sight) -> None:
-    note = " ".join(filter(None, [move.note, ending.note]))
-    changes = {"ended_at": timezone.now(), "failure": ending.failure, "note": note, "problem": "", "seconds_left": None}
+    notes = " ".join(filter(None, [move.note, ending.note]))
+    changes = {
+        "ended_at": timezone.now(),
+        "failure": ending.failure,
+        "note": notes,
+        "problem": "",
+        "seconds_left": None,
+    }
     with exclusive():
         move.refresh_from_db(fields=["state"])
         transitions: dict[str, Any] = {State.DONE: move.finish, State.CANCELLED: move.cancel, State.FAILED: move.fail}

@@ -19,7 +19,7 @@ from topics.sync.health import note_health
 from topics.sync.plan import config_drift, plan, quota_changes
 from topics.sync.upkeep import at_rest
 from workspaces.locks import try_lock
-from workspaces.writes import exclusive
+from workspaces.writes import exclusive, note
 
 LOGINS_PER_SWEEP = 5
 
@@ -31,7 +31,7 @@ def sweep(cluster_id: int) -> None:
             return
         try:
             with borrow(cluster.login()) as wire:
-                _note(cluster, brokers=len(wire.metadata().brokers) or 1, **features(wire))
+                note(cluster, brokers=len(wire.metadata().brokers) or 1, **features(wire))
                 _retry_failures(cluster)
                 stops.check(wire, cluster)
                 _check_credentials(wire, cluster)
@@ -40,13 +40,6 @@ def sweep(cluster_id: int) -> None:
             note_health(cluster, error)
         else:
             note_health(cluster, None)
-
-
-def _note(row: Any, **facts: object) -> None:
-    if news := {field: value for field, value in facts.items() if getattr(row, field) != value}:
-        with exclusive():
-            type(row).objects.filter(pk=row.pk).update(**news)
-        row.refresh_from_db(fields=list(news))
 
 
 def _retry_failures(cluster: Cluster) -> None:
@@ -112,9 +105,9 @@ def _check_topics(wire: Wire, cluster: Cluster) -> None:
                 Topic.objects.filter(pk=row.pk, revision=row.revision).touch()
     ours = {row.name for row in active}
     others = {name: facts.partitions for name, facts in listing.items() if name not in ours}
-    _note(cluster, other_topics=len(others), other_partitions=sum(others.values()))
+    note(cluster, other_topics=len(others), other_partitions=sum(others.values()))
     for prefix in cluster.prefixes.filter(state=ApplicationPrefix.State.ACTIVE):
-        _note(prefix, topics={name: count for name, count in sorted(others.items()) if name.startswith(prefix.prefix)})
+        note(prefix, topics={name: count for name, count in sorted(others.items()) if name.startswith(prefix.prefix)})
 
 
 def _differs(row: Topic, seen: topics.Sighting, settings: Any) -> bool:

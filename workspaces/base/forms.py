@@ -13,7 +13,8 @@ from django_stubs_ext import StrOrPromise
 
 from workspaces.base.uploads import FilesField
 from workspaces.errors import ConflictError, UnavailableError
-from workspaces.models import User
+from workspaces.models import User, Workspace
+from workspaces.rights import Right
 
 T = TypeVar("T")
 
@@ -102,6 +103,18 @@ class OperationForm(forms.Form, Generic[T]):
 
     def _typed(self) -> list[Any]:
         return [field.data for field in self if not isinstance(field.field, FilesField)]
+
+
+class ForPlatformAdmins(OperationForm[Any]):
+    @classmethod
+    def permitted(cls, actor: User, target: Any) -> bool:
+        return actor.rights.platform_admin
+
+
+class ForWorkspaceDevelopers(OperationForm[Any]):
+    @classmethod
+    def permitted(cls, actor: User, target: Workspace) -> bool:
+        return actor.rights.has(Right.DEVELOP, target.pk)
 
 
 @contextmanager

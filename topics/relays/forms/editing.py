@@ -13,9 +13,8 @@ from topics.relays import rules, services
 from topics.relays.forms.operating import OnRelay
 from topics.relays.models import Relay, Route
 from workspaces.base.fields import LongTextField, MomentField, PairsField, WholeField
-from workspaces.base.forms import OperationForm
+from workspaces.base.forms import ForWorkspaceDevelopers, OperationForm
 from workspaces.errors import blaming, invalid
-from workspaces.forms import ForWorkspaceDevelopers
 from workspaces.models import User, Workspace
 from workspaces.text import folded
 

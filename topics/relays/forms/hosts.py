@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from topics.relays import allowing
 from topics.relays.models import AllowedHost
 from workspaces.base.fields import SlugChoiceField, reason_field
-from workspaces.forms import ForPlatformAdmins, ForWorkspaceDevelopers
+from workspaces.base.forms import ForPlatformAdmins, ForWorkspaceDevelopers
 from workspaces.models import Workspace
 
 

@@ -14,9 +14,9 @@ from topics.relays.agent import services
 from topics.relays.agent.documents import MAX_FILE_BYTES
 from topics.relays.forms.editing import TopicChoiceField, topics_of
 from workspaces.base.fields import SlugChoiceField
+from workspaces.base.forms import ForWorkspaceDevelopers
 from workspaces.base.uploads import FilesField, Upload
 from workspaces.errors import blaming, invalid
-from workspaces.forms import ForWorkspaceDevelopers
 
 
 def _definitions_field(**kwargs: Any) -> FilesField:

@@ -1,0 +1,18 @@
+import subprocess
+import sys
+
+_AS_A_WORKER = """
+import sys, django
+django.setup()
+import topics.relays.running.process
+from portal.celery import app
+app.loader.import_default_modules()
+print(*sys.modules)
+"""
+
+
+def test_background_processes_go_without_the_api_which_would_cost_each_24_mb(monkeypatch):
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "tests.settings")
+    monkeypatch.setenv("CELERY_SKIP_CHECKS", "1")
+    loaded = subprocess.run([sys.executable, "-c", _AS_A_WORKER], capture_output=True, text=True, check=True).stdout
+    assert {"topics.sync.tasks", "rest_framework.views"} & set(loaded.split()) == {"topics.sync.tasks"}
