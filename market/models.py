@@ -70,6 +70,13 @@ class AssetQuerySet(ScopedQuerySet["Asset"]):
         """A topic that its organization never agreed to publish stays hidden from the source's managers."""
         return Q(source__in=user.rights.ids(Right.MANAGE_SOURCE), approved_at__isnull=False)
 
+    def briefly(self) -> Self:
+        """For long lists: of the wide rows around an asset, only their names."""
+        own = [field.name for field in Asset._meta.concrete_fields]
+        named = ("topic__workspace", "topic__workspace__organization", "topic__cluster", "source")
+        names = [f"{path}__{field}" for path in named for field in ("slug", "name")]
+        return self.select_related(*ASSET_RELATED).only(*own, *names, "topic__name", "listing__subscribers")
+
     def current(self) -> Self:
         return self.exclude(state=Asset.State.UNAVAILABLE)
 
@@ -210,7 +217,7 @@ class Subscription(Scoped):
     class Meta:
         verbose_name = _("subscription")
         verbose_name_plural = _("subscriptions")
-        indexes = [models.Index(fields=["asset", "state"])]
+        indexes = [models.Index(fields=["asset", "state", "request", "expires_at"])]  # all that the overview reads
 
     def __str__(self) -> str:
         return f"{self.workspace} → {self.asset}"

@@ -4,16 +4,18 @@ import operator
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, reduce
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import F, QuerySet, Value
-from django.db.models.functions import Length, Sign, StrIndex
+from django.db.models import F, QuerySet
+from django.db.models.functions import Length
 from django.db.models.lookups import GreaterThan
 from django.utils.translation import gettext_lazy as _
 
 from market import words
 from market.models import Asset, AssetSource, Listing
+from market.sql import Has
 from topics.models import Cluster, Permission
 from topics.models.extras import Tag
 from topics.query.models import Schema
@@ -54,21 +56,22 @@ def index(asset: Asset) -> None:
 
 
 def find(rows: QuerySet[Listing], text: str, chosen: Mapping[str, Iterable[str]], sort: str) -> QuerySet[Listing]:
-    def has(column: str, needle: str) -> Any:
-        return Sign(StrIndex(column, Value(needle)))
-
     for facet, values in chosen.items():
         for value in values:
-            rows = rows.filter(GreaterThan(has("facets", f"\t{facet}={tidy(value).casefold()}\t"), 0))
+            rows = rows.filter(GreaterThan(Has("facets", f"\t{facet}={tidy(value).casefold()}\t"), 0))
     found = words.terms(text)
     if text.strip() and not found:
         return rows.none()
     points = []
     for word, needles in found:
-        hits = reduce(operator.add, (has("words", needle) for needle in needles))
+        hits = reduce(operator.add, (Has("words", needle) for needle in needles))
         rows = rows.filter(GreaterThan(hits, (len(needles) - 1) // 2))
-        points += [has(column, needle) * weight for needle in needles[:4] for column, weight in _WEIGHTS.items()]
-        points += [has("name", f" {word} ") * 2, has("words", word) * 2]
+        scored = [(column, needle, weight) for needle in needles[:4] for column, weight in _WEIGHTS.items()]
+        scored += [("name", f" {word} ", 2), ("words", word, 2)]
+        certain = needles[0] if len(needles) == 1 else ""  # every row that is found has it, so it ranks none higher
+        points += [
+            Has(column, part) * weight for column, part, weight in scored if column != "words" or part not in certain
+        ]
     newest, popular = F("listed_at").desc(nulls_last=True), "-subscribers"
     if points and sort in ("", "best"):
         return rows.order_by(_total(points).desc(), Length("name"), popular, "-pk")
@@ -87,13 +90,18 @@ class Count(NamedTuple):
     assets: int
 
 
-def count_facets(entries: Iterable[str], most: int | None = _MOST_VALUES) -> dict[str, list[Count]]:
-    """From the `facets` of the listings that were found."""
+def tally(entries: str) -> dict[str, dict[str, int]]:
+    """From the joined `facets` of the listings that were found. The most common values come first."""
     counts: dict[str, dict[str, int]] = {facet: {} for facet in FACETS}
-    for entry, number in _tally("".join(entries)):
+    for entry, number in _tally(entries):
         facet, _sign, value = entry.partition("=")
-        if entry and entry != "permission=both" and (most is None or len(counts[facet]) < most):
+        if entry and entry != "permission=both":
             counts[facet][value] = number
+    return counts
+
+
+def labelled(tallied: Mapping[str, Mapping[str, int]]) -> dict[str, list[Count]]:
+    counts = {facet: dict(islice(found.items(), _MOST_VALUES)) for facet, found in tallied.items()}
     labels: dict[str, dict[str, Any]] = {
         facet: dict(model.objects.filter(slug__in=counts[facet]).values_list("slug", "name"))
         for facet, model in (("source", AssetSource), ("organization", Organization), ("cluster", Cluster))

@@ -29,8 +29,8 @@ def marketplace(request: UserRequest) -> HttpResponse:
     listed = Listing.objects.exclude(listed_at=None)
     found = list(search.find(listed, term, chosen, sort).values_list("pk", "facets"))
     page = paginate(request, found, 24)
-    assets = Asset.objects.select_related(*ASSET_RELATED).in_bulk([pk for pk, _facets in page])
-    counts = search.count_facets(facets for _pk, facets in found)
+    assets = Asset.objects.briefly().in_bulk([pk for pk, _facets in page])
+    counts = search.labelled(search.tally("".join([facets for _pk, facets in found])))
     context = {
         "title": _("Marketplace"),
         "page": page,

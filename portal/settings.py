@@ -131,7 +131,12 @@ else:
 if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
     DATABASES["default"] |= {
         "CONN_MAX_AGE": None,
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            # Mapped, because each write empties every other connection's cache.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=268435456",
+        },
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
@@ -17,6 +17,7 @@ from market.asyncapi import asyncapi_of
 from market.models import ASSET_RELATED, Asset, AssetSource, Listing
 from market.presenting import profile_of
 from market.services import assets, deprecation
+from market.sql import Joined
 from topics.api.access import GrantSerializer
 from topics.api.extras import BINARY, AttachmentSerializer
 from topics.models import Permission, Topic
@@ -159,10 +160,12 @@ class AssetViewSet(ScopedViewSet):
 
     @reads(ListQuery)
     def list(self, request: Call) -> Response:
-        visible = self.filter_queryset(self.get_queryset())
-        listings = Listing.objects.filter(Exists(visible.filter(pk=OuterRef("pk"))))
+        shown = Q(Exists(self.filter_queryset(self.get_queryset()).filter(pk=OuterRef("pk"))))
+        if not request.query_params.keys() & AssetFilter.base_filters.keys():
+            shown = Q(listed_at__isnull=False) | shown  # the same rows, with no look at each listed one's asset
+        listings = Listing.objects.filter(shown)
         ids = self.paginate_queryset(self._find(listings).values_list("pk", flat=True))
-        found = Asset.objects.select_related(*ASSET_RELATED).in_bulk(ids)
+        found = Asset.objects.briefly().in_bulk(ids)
         return self.get_paginated_response(AssetSerializer([found[pk] for pk in ids or ()], many=True).data)
 
     @reads(SearchQuery)
@@ -170,9 +173,8 @@ class AssetViewSet(ScopedViewSet):
     @action(["get"], detail=False)
     def facets(self, request: Call) -> Response:
         """How many of the listed assets that match have each source, organization, cluster, tag and permission."""
-        found = self._find(Listing.objects.exclude(listed_at=None)).order_by().values_list("facets", flat=True)
-        counts = search.count_facets(found, None)
-        return Response({facet: {each.value: each.assets for each in values} for facet, values in counts.items()})
+        found = self._find(Listing.objects.exclude(listed_at=None)).aggregate(joined=Joined("facets"))
+        return Response(search.tally(found["joined"]))
 
     @extend_schema(request=DescriptionInput)
     def partial_update(self, request: Call, pk: str) -> Response:

@@ -1,6 +1,8 @@
 import csv
 import io
 
+import pytest
+
 from tests.support.world import in_days
 
 
@@ -43,6 +45,7 @@ def test_many_are_revoked_at_once_after_a_preview_and_only_by_those_who_may(worl
     assert {name for *_, name in broker.acls("billing")} == {"orders.t2", "billing.*"}
 
 
+@pytest.mark.own_sql
 def test_an_asset_managers_overview(world, travel):
     popular, quiet = (world.listed(world.topic(f"orders.{name}")) for name in ("popular", "quiet"))
     world.approve(world.publish()["request"], world.retail_admin)

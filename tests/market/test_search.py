@@ -32,6 +32,7 @@ def found(world, query):
     return [name.removeprefix("orders.") for name in names]
 
 
+@pytest.mark.own_sql
 def test_words_are_found_in_names_tags_fields_and_descriptions_in_that_order(world, shelf):
     expected = {
         "payment": ["payments", "deliveries", "refunds"],
@@ -53,6 +54,7 @@ def test_words_are_found_in_names_tags_fields_and_descriptions_in_that_order(wor
     assert {query: found(world, f"search={query}") for query in expected} == expected
 
 
+@pytest.mark.own_sql
 def test_filters_narrow_and_their_counts_follow_the_search(world, shelf):
     assert world.outsider.get("assets/facets/") == {
         "source": {"commerce": 4},
@@ -100,6 +102,7 @@ def test_a_text_finds_itself(text):
     assert all(needle in index for term in words.terms(text) for needle in term.needles)
 
 
+@pytest.mark.own_sql
 def test_a_ranked_list_is_paged_and_takes_the_plain_filters_too(world, shelf):
     first = world.outsider.get("assets/?search=payment&state=listed&limit=2")
     rest = world.outsider.get(first["next"].partition("/api/v1/")[2])

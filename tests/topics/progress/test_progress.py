@@ -172,6 +172,7 @@ def test_metrics_have_kafka_exporters_names_and_need_a_token(world, broker, clie
     assert found["kafka_topic_partition_current_offset"] == (place, 4)
 
 
+@pytest.mark.own_sql
 def test_history_gives_rates_and_stays_bounded(world, broker, monkeypatch):
     from topics.progress import history, observing
 
