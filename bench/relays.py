@@ -15,7 +15,7 @@ from bench.common import java_peer, megabytes, p95, report, site
 from portal.local.ports import free_block
 from tests.support.waiting import eventually
 
-RECORDS, PARTITIONS = 3_000_000, 6
+RECORDS, PARTITIONS, TURNS = 4_000_000, 6, 3
 RULES = {  # each matches a quarter of the records
     "equals": [("channel", "=", "app")],
     "like": [("customer", "like", "x")],
@@ -112,6 +112,10 @@ class Bench:
         with self.theirs(peer, f"{rule} {(group := f'seller.streams{next(_numbers)}')} {threads}"):
             return forwarding_rate(self.broker, group)
 
+    def relay(self, routes):
+        with self.ours("forwards", "in", routes) as relay:
+            return forwarding_rate(self.broker, relay["group"])
+
     def forwarding(self, peer):
         self.streams(peer, "equals", 1)  # to warm it
         threads = max((1, 2), key=lambda count: self.streams(peer, "equals", count))
@@ -123,9 +127,8 @@ class Bench:
                 }
                 for number, (field, op, value) in enumerate(conditions)
             ]
-            with self.ours("forwards", "in", routes) as relay:
-                ours = forwarding_rate(self.broker, relay["group"])
-            compare(f"Forwarding, {rule}", ours, self.streams(peer, rule, threads), "1.5")
+            turns = [(self.relay(routes), self.streams(peer, rule, threads)) for _ in range(TURNS)]
+            compare(f"Forwarding, {rule}", *map(statistics.median, zip(*turns, strict=True)), "1.5")
         ours, theirs = megabytes(self.process, "VmHWM"), megabytes(peer, "VmHWM")
         report(
             "Peak memory",

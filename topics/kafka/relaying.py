@@ -1,7 +1,7 @@
 """The clients of a relay: a group consumer, and a transactional producer. Each is used from one thread only."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, Protocol
 
@@ -11,6 +11,7 @@ from topics.kafka.errors import KafkaError, Problem, UnavailableError
 from topics.kafka.values import Login
 
 LARGEST = 200 * 1024 * 1024
+UNREADABLE_HEADERS = (UnicodeDecodeError, SystemError)
 _SECONDS = 15
 _Code: Any = client.KafkaError
 _NOT_ALLOWED = {
@@ -54,6 +55,18 @@ class RecordsRefusedError(Exception):
 
 def values_of(batch: Sequence[Any]) -> list[bytes | None]:
     return list(map(client.Message.value, batch))
+
+
+def plain_size(batch: Sequence[Any], largest: int, *, keyed: bool) -> int | None:
+    """The bytes of all together, unless those are too many, or one has headers or lacks a key that it needs."""
+    keys = list(map(client.Message.key, batch))
+    try:
+        if any(map(client.Message.headers, batch)) or (keyed and None in keys):
+            return None
+    except UNREADABLE_HEADERS:
+        return None
+    size = sum(map(len, filter(None, keys))) + sum(map(len, filter(None, map(client.Message.value, batch))))
+    return size if size <= largest else None
 
 
 def _error(found: Any) -> KafkaError:
@@ -217,7 +230,7 @@ class Sink:
             "transaction.timeout.ms": 30_000,
             "partitioner": "murmur2_random",  # as Java's producer
             "compression.type": "lz4",
-            "linger.ms": 20,
+            "linger.ms": 10,
             "batch.size": batch_bytes,
             "message.max.bytes": LARGEST,
             "queue.buffering.max.messages": 0,
@@ -239,7 +252,7 @@ class Sink:
             self._producer.begin_transaction()
             self._open = True
 
-    def send(self, sends: Sequence[tuple[Message, Sequence[str]]]) -> None:
+    def send(self, sends: Iterable[tuple[Message, Sequence[str]]]) -> None:
         """A failure shows only at the commit."""
         produce = self._producer.produce
         try:
@@ -250,6 +263,7 @@ class Sink:
                     produce(
                         topic, message.value(), message.key(), -1, None, None, message.timestamp()[1], message.headers()
                     )
+            self._producer.poll(0)  # or all that Kafka has taken stays in memory until the commit
         except client.KafkaException as error:
             self._unsent = error.args[0]
 

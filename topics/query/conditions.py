@@ -4,9 +4,11 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from operator import attrgetter
+from functools import partial
+from itertools import repeat
+from operator import attrgetter, contains, not_
 from types import GenericAlias
-from typing import Any, NamedTuple, TypedDict, cast
+from typing import Any, NamedTuple
 
 import msgspec
 from django.core.exceptions import ValidationError
@@ -20,6 +22,7 @@ UNUSABLE = (ValueError, RecursionError)  # what reading a record that is no JSON
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,60})(\.[0-9]{1,60})?")
 _LITERALS = {True: "true", False: "false", None: "null"}
 Test = Callable[[Any], bool]
+Sieve = Callable[[Sequence[Any]], Iterable[Any]]  # something true or false for each
 
 
 class Condition(NamedTuple):
@@ -35,44 +38,59 @@ class Reader:
     """Parses only the fields that conditions name, which is several times quicker than all of them."""
 
     def __init__(self, conditions: Iterable[Condition]) -> None:
-        heads = _branches([condition.field.split(".") for condition in conditions])
-        self._slots = {head: f"f{number}" for number, head in enumerate(heads)}
-        fields = [
-            (self._slots[head], kind, msgspec.field(default=msgspec.UNSET, name=head)) for head, kind in heads.items()
-        ]
-        self.read: Callable[[bytes], Any] = msgspec.json.Decoder(msgspec.defstruct("Fields", fields, gc=False)).decode
+        shape = _shape([condition.field.split(".") for condition in conditions])
+        self._slots = {field.encode_name: field.name for field in msgspec.structs.fields(shape)}
+        self.read: Callable[[bytes], Any] = msgspec.json.Decoder(shape).decode
 
-    def test(self, conditions: Sequence[Condition]) -> Test:
-        """Whether all of them hold for what `read` gave."""
-        tests = [self._test(condition) for condition in conditions]
-        return tests[0] if len(tests) == 1 else lambda fields: all(test(fields) for test in tests)
-
-    def _test(self, condition: Condition) -> Test:
+    def test(self, condition: Condition) -> Test:
+        """Whether it holds for what `read` gave."""
         head, *rest = condition.field.split(".")
-        get, negated = attrgetter(self._slots[head]), condition.op == "not in"
-        text_fits, fits = (_like if condition.op == "like" else _among)(condition.values)
+        get, negated, fits = attrgetter(self._slots[head]), condition.op == "not in", _matchers(condition)[1]
 
         def test(fields: Any) -> bool:
             value = get(fields)
             if type(value) is str and not rest:
-                return (not text_fits(value)) == negated
+                return fits(value) != negated
             found: list[Any] = []
-            _collect(value, rest, 0, found)
+            _collect(value if value is msgspec.UNSET else msgspec.to_builtins(value), rest, 0, found)
             return bool(found) and any(map(fits, found)) != negated
 
         return test
 
+    def sieve(self, conditions: Sequence[Condition]) -> Sieve:
+        """Whether all of them hold, for each of many."""
+        sieves = [self._sieve(condition) for condition in conditions]
+        return (
+            sieves[0] if len(sieves) == 1 else lambda rows: map(all, zip(*[each(rows) for each in sieves], strict=True))
+        )
 
-def _branches(paths: Iterable[Sequence[str]]) -> dict[str, Any]:
-    """For each first step of the paths, a type that takes any JSON and keeps only what the rest of them reach."""
+    def _sieve(self, condition: Condition) -> Sieve:
+        test, texts_fit = self.test(condition), _matchers(condition)[0]
+        if "." in condition.field:
+            return partial(map, test)
+        get = attrgetter(self._slots[condition.field])
+
+        def sieve(rows: Sequence[Any]) -> Iterable[Any]:
+            if set(map(type, values := list(map(get, rows)))) != {str}:
+                return map(test, rows)
+            return map(not_, texts_fit(values)) if condition.op == "not in" else texts_fit(values)
+
+        return sieve
+
+
+def _shape(paths: Iterable[Sequence[str]]) -> Any:
+    """The type of an object that keeps only what the paths reach, and takes any JSON along them."""
     rests = defaultdict(list)
     for head, *rest in paths:
         rests[head].append(rest)
-    kinds: dict[str, Any] = dict.fromkeys(rests, Any)
-    for head in (head for head in rests if all(rests[head])):
-        item = cast(Any, TypedDict)("Branch", _branches(rests[head]), total=False) | str | int | float | bool | None
-        kinds[head] = item | GenericAlias(list, item | list[Any])
-    return kinds
+    fields = []
+    for number, (head, deeper) in enumerate(rests.items()):
+        kind: Any = Any
+        if all(deeper):
+            item = _shape(deeper) | str | int | float | bool | None
+            kind = item | GenericAlias(list, item | list[Any])
+        fields.append((f"f{number}", kind, msgspec.field(default=msgspec.UNSET, name=head)))
+    return msgspec.defstruct("Fields", fields, gc=False)
 
 
 def _collect(value: Any, path: Sequence[str], depth: int, found: list[Any]) -> None:
@@ -87,8 +105,12 @@ def _collect(value: Any, path: Sequence[str], depth: int, found: list[Any]) -> N
         found.append(value)
 
 
-def _among(values: Sequence[str]) -> tuple[Callable[[str], Any], Test]:
-    """A test for text, and one for any plain value."""
+def _matchers(condition: Condition) -> tuple[Sieve, Test]:
+    """One for many texts, and one for any plain value."""
+    return (_like if condition.op == "like" else _among)(condition.values)
+
+
+def _among(values: Sequence[str]) -> tuple[Sieve, Test]:
     texts = frozenset(values)
     numbers = {float(text) if "." in text else int(text) for text in texts if _NUMBER.fullmatch(text)}
 
@@ -97,12 +119,17 @@ def _among(values: Sequence[str]) -> tuple[Callable[[str], Any], Test]:
             return value in texts
         return _LITERALS[value] in texts if value is None or type(value) is bool else value in numbers
 
-    return texts.__contains__, fits
+    return partial(map, texts.__contains__), fits
 
 
-def _like(patterns: Sequence[str]) -> tuple[Callable[[str], Any], Test]:
+def _like(patterns: Sequence[str]) -> tuple[Sieve, Test]:
     matches = re.compile("|".join(map(_pattern, patterns)), re.DOTALL).match
-    return matches, lambda value: bool(matches(value if type(value) is str else json.dumps(value)))
+    part = re.fullmatch(r"(%?)([^%]*)\1", patterns[0]) if len(patterns) == 1 else None  # the usual one needs no regex
+
+    def texts_fit(texts: Sequence[str]) -> Iterable[Any]:
+        return map(contains, texts, repeat(part[2])) if part else map(matches, texts)
+
+    return texts_fit, lambda value: bool(matches(value if type(value) is str else json.dumps(value)))
 
 
 def _pattern(pattern: str) -> str:

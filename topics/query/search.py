@@ -189,7 +189,7 @@ def _holds(needles: list[bytes], decoder: Decoder, record: Record) -> bool:
 
 def _has_field(condition: Condition, decoder: Decoder) -> Callable[[Record], bool]:
     reader = Reader([condition])
-    test = reader.test([condition])
+    test = reader.test(condition)
 
     def accepts(record: Record) -> bool:
         try:

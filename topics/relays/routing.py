@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from django.utils.translation import gettext as _
 
-from topics.query.conditions import UNUSABLE, Reader, Test
+from topics.query.conditions import UNUSABLE, Reader, Sieve
 from topics.query.decoding import Decoder
 from topics.query.thrift import event_class, short_name
 from topics.relays.models import Route
@@ -68,7 +68,7 @@ def _by_conditions(named: list[tuple[str, Route]], decoder: Decoder) -> Router:
     if not conditional:
         return lambda values: [always] * len(values)
     reader = Reader(condition for _target, each in conditional for condition in each)
-    decide = _remembering(_deciding([(target, reader.test(each)) for target, each in conditional], always))
+    decide = _remembering(_deciding([(target, reader.sieve(each)) for target, each in conditional], always))
     no_value = Unreadable(_("It has no value, so the conditions can't be tried on it."), always)
     no_object = Unreadable(_("It is no JSON object, so the conditions can't be tried on it."), always)
 
@@ -86,25 +86,30 @@ def _by_conditions(named: list[tuple[str, Route]], decoder: Decoder) -> Router:
 def _remembering(decide: Callable[[list[Any]], list[Any]]) -> Callable[[list[Any]], list[Verdict]]:
     """Most rules look at fields with few values, such as a type. Then each combination is judged only once."""
     known: dict[bytes, Any] = {}
+    encode = msgspec.json.Encoder().encode
 
     def decide_all(rows: list[Any]) -> list[Any]:
         if len(known) >= _MOST_REMEMBERED:
             return decide(rows)
-        keys = list(map(msgspec.json.encode, rows))
-        if None in (found := list(map(known.get, keys))):
+        try:
+            return list(map(known.__getitem__, map(encode, rows)))
+        except KeyError:
             found = decide(rows)
-            known.update(pair for pair in zip(keys, found, strict=True) if len(pair[0]) < 300)
-        return found
+            known.update(pair for pair in zip(map(encode, rows), found, strict=True) if len(pair[0]) < 300)
+            return found
 
     return decide_all
 
 
-def _deciding(tests: list[tuple[str, Test]], always: Targets) -> Callable[[list[Any]], list[Targets]]:
+def _deciding(sieves: list[tuple[str, Sieve]], always: Targets) -> Callable[[list[Any]], list[Targets]]:
     def decide(rows: list[Any]) -> list[Targets]:
         found = [always] * len(rows)
-        for target, test in tests:
-            for index in compress(range(len(rows)), map(test, rows)):
-                if target not in found[index]:
+        for target, sieve in sieves:
+            with_it = (*always, target)
+            for index in compress(range(len(rows)), sieve(rows)):
+                if found[index] is always:
+                    found[index] = with_it
+                elif target not in found[index]:
                     found[index] += (target,)
         return found
 

@@ -10,9 +10,15 @@ from topics.query.showing import visible
 
 
 def holds(record, field, op, *values):
-    conditions = [Condition(field, op, values)]
-    reader = Reader(conditions)
-    return reader.test(conditions)(reader.read(json.dumps(record).encode()))
+    """Searches ask for one record and relays for many, and both must say the same."""
+    condition = Condition(field, op, values)
+    reader = Reader([condition])
+    row, other = reader.read(json.dumps(record).encode()), reader.read(b"{}")
+    verdict = reader.test(condition)(row)
+    for conditions in ([condition], [condition] * 2):
+        assert list(map(bool, reader.sieve(conditions)([row, row]))) == [verdict, verdict]
+        assert list(map(bool, reader.sieve(conditions)([row, other]))) == [verdict, False]
+    return verdict
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_a_condition_is_taken_as_people_type_it(line):
 def test_routing_agrees_with_trying_each_condition_alone(routes, records):
     def holds(condition, value):
         reader = Reader([condition, condition._replace(field=condition.field[0])])  # which reads the whole field
-        return reader.test([condition])(reader.read(value))
+        return reader.test(condition)(reader.read(value))
 
     route = router(
         [Route(destination=Topic(name=name), rules=rules) for name, rules in routes], Decoder(), as_agent=False

@@ -3,15 +3,14 @@
 import math
 import time
 from collections.abc import Mapping
-from operator import itemgetter
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from topics.kafka.errors import KafkaError, Problem
-from topics.kafka.relaying import LARGEST, Message, RecordsRefusedError, Sink
+from topics.kafka.relaying import LARGEST, Message, RecordsRefusedError, Sink, plain_size
 from topics.models import Topic
-from topics.relays.routing import Targets, Verdict, parts_of
+from topics.relays.routing import Targets, Unreadable, Verdict, parts_of
 from topics.relays.running.session import Job, Kept, Session, headers_of
 
 _TRANSACTION_SECONDS, _TRANSACTION_BYTES = 0.5, 64 * 1024 * 1024
@@ -46,33 +45,34 @@ class Forwarding(Session):
     def take(self, most: int) -> list[Message]:
         return self.source.take(most, min(max(self.due - time.monotonic(), 0), 1))
 
-    def dispatch(self, matched: list[tuple[Message, Verdict]]) -> int:
-        sends: list[Any] = []
-        taken, fits_all, needs_keys = 0, self.fits_all, self.needs_keys
-        for pair in matched:
-            message, verdict = pair
+    def dispatch(self, messages: list[Message], verdicts: list[Any]) -> int:
+        size = plain_size(messages, self.fits_all, keyed=self.needs_keys)
+        if size is None or Unreadable in set(map(type, verdicts)):
+            size, verdicts = self._look_at_each(messages, verdicts)
+        self.sink.send(zip(messages, verdicts, strict=False))
+        self.sends += zip(messages, verdicts, strict=False) if self.job.wary else ()
+        self.size += size
+        self.counts["delivered"] += sum(map(len, verdicts))
+        return len(verdicts)
+
+    def _look_at_each(self, messages: list[Message], verdicts: list[Any]) -> tuple[int, list[Targets]]:
+        """Their bytes and their targets, for as long as there is room for dead letters."""
+        total, able, fits_all, needs_keys = 0, [], self.fits_all, self.needs_keys
+        for message, targets in zip(messages, verdicts, strict=True):
             key, headers = message.key(), headers_of(message)
             size = len(message.value() or b"") + len(key or b"")
-            if (
-                headers
-                or headers is None
-                or size > fits_all
-                or type(verdict) is not tuple
-                or (needs_keys and key is None)
-            ):
-                size += sum(len(name) + len(data or b"") for name, data in headers or ())
-                targets, reason = self._sift(message, verdict, size)
-                if reason and len(self.letters) >= self.room:
+            for name, data in headers or ():
+                size += len(name) + len(data or b"")
+            reason = ""
+            if headers is None or size > fits_all or type(targets) is Unreadable or (needs_keys and key is None):
+                targets, reason = self._sift(message, targets, size)
+            if reason:
+                if len(self.letters) >= self.room:
                     break
-                self.letters += [self.letter(message, reason, targets)] if reason else []
-                pair = message, targets
-            sends.append(pair)
-            self.size += size
-            taken += 1
-        self.sink.send(sends)
-        self.sends += sends if self.job.wary else ()
-        self.counts["delivered"] += sum(map(len, map(itemgetter(1), sends)))
-        return taken
+                self.letters.append(self.letter(message, reason, targets))
+            able.append(targets)
+            total += size
+        return total, able
 
     def _sift(self, message: Message, verdict: Verdict, size: int) -> tuple[Targets, str]:
         """The targets that can take it, and why the others can't."""

@@ -56,9 +56,9 @@ class Pushing(Session):
             self.moved_at = time.monotonic()
         return batch
 
-    def dispatch(self, matched: list[tuple[Message, Verdict]]) -> int:
+    def dispatch(self, messages: list[Message], verdicts: list[Verdict]) -> int:
         parcels = []
-        for message, verdict in matched:
+        for message, verdict in zip(messages, verdicts, strict=True):
             parcel = self._pack(message, verdict)
             if parcel.reason:
                 if self.unreadable + len(self.letters) >= self.room:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
-from topics.kafka.relaying import Message, Source, Standing, values_of
+from topics.kafka.relaying import UNREADABLE_HEADERS, Message, Source, Standing, values_of
 from topics.kafka.values import Login
 from topics.query.decoding import Decoder
 from topics.relays.models import DeadLetter, Relay
@@ -66,7 +66,7 @@ def headers_of(message: Message) -> Sequence[tuple[str, bytes | None]] | None:
     """None if a name is not UTF-8, as Kafka's protocol says that it must be."""
     try:
         return message.headers() or ()
-    except (UnicodeDecodeError, SystemError):
+    except UNREADABLE_HEADERS:
         return None
 
 
@@ -107,10 +107,10 @@ class Session:
         """Whether it got through the batch. It doesn't when there is no more room for dead letters."""
         batch = self.take(_BATCH)
         verdicts = self.route(values_of(batch))
-        matched = list(compress(zip(batch, verdicts, strict=True), verdicts))
-        taken = self.dispatch(matched) if matched else 0
+        matched = list(compress(batch, verdicts))
+        taken = self.dispatch(matched, list(filter(None, verdicts))) if matched else 0
         if taken < len(matched):
-            del batch[batch.index(matched[taken][0]) :]
+            del batch[batch.index(matched[taken]) :]
         self.source.passed(batch)
         self.counts.update(read=len(batch), unmatched=len(batch) - taken)
         return taken == len(matched)
@@ -161,7 +161,7 @@ class Session:
     def take(self, most: int) -> list[Message]:
         raise NotImplementedError
 
-    def dispatch(self, matched: list[tuple[Message, Verdict]]) -> int:
+    def dispatch(self, messages: list[Message], verdicts: list[Verdict]) -> int:
         """Send them on their way. Gives how many it took."""
         raise NotImplementedError
 
