@@ -18,6 +18,7 @@ _HEADER_SIZE = 61
 _CODEC, _APPEND_TIME, _TRANSACTIONAL, _CONTROL = 0x07, 0x08, 0x10, 0x20
 _length_and_flags = struct.Struct(">8xi10xB").unpack_from
 _header = struct.Struct(">qi10xBiqqq6xi").unpack_from
+_plain_header = struct.Struct(">qi4xB5xBiqq14xi").pack
 
 
 class Record(NamedTuple):
@@ -46,6 +47,12 @@ class Batch(msgspec.Struct, gc=False):
     size: int
     flags: int
     data: memoryview
+
+    def unpacked(self) -> bytes:
+        """For another parser: the batch with no compression, and no checksum or producer."""
+        body = unpack(self.flags & _CODEC, self.data) if self.flags & _CODEC else self.data
+        facts = (self.flags & _APPEND_TIME, self.next - self.first - 1, self.first_time, self.max_time, self.size)
+        return _plain_header(self.first, len(body) + _HEADER_SIZE - 12, 2, *facts) + body
 
     def records(self, partition: int, offsets: range, sieve: Sieve, *, backwards: bool = False) -> Iterator[Record]:
         needles, since, until = sieve

@@ -1,18 +1,25 @@
 """The clients of a relay: a group consumer, and a transactional producer. Each is used from one thread only."""
 
+from __future__ import annotations
+
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import confluent_kafka as client
 
 from topics.kafka.errors import KafkaError, Problem, UnavailableError
+from topics.kafka.taking import Consumed, Message, Taken
 from topics.kafka.values import Login
 
+if TYPE_CHECKING:
+    from topics.kafka.backlog import Backlog
+
 LARGEST = 200 * 1024 * 1024
-UNREADABLE_HEADERS = (UnicodeDecodeError, SystemError)
-_SECONDS = 15
+FAR_BEHIND = 200_000  # records
+_SECONDS, _SECONDS_BETWEEN_BACKLOGS = 15, 30
 _Code: Any = client.KafkaError
 _NOT_ALLOWED = {
     _Code.TOPIC_AUTHORIZATION_FAILED,
@@ -31,15 +38,6 @@ _GAP = _Code.OUT_OF_ORDER_SEQUENCE_NUMBER  # what follows a refused batch
 _QUIET = logging.getLogger("kafka.librdkafka")
 
 
-class Message(Protocol):
-    def partition(self) -> int: ...
-    def offset(self) -> int: ...
-    def timestamp(self) -> tuple[int, int]: ...
-    def key(self) -> bytes | None: ...
-    def value(self) -> bytes | None: ...
-    def headers(self) -> list[tuple[str, bytes | None]] | None: ...
-
-
 class Standing(NamedTuple):
     committed: int | None
     note: str  # what was committed along with it
@@ -51,22 +49,6 @@ class RecordsRefusedError(Exception):
 
     def __init__(self, reasons: Mapping[str, str]) -> None:
         self.reasons = dict(reasons)  # by topic
-
-
-def values_of(batch: Sequence[Any]) -> list[bytes | None]:
-    return list(map(client.Message.value, batch))
-
-
-def plain_size(batch: Sequence[Any], largest: int, *, keyed: bool) -> int | None:
-    """The bytes of all together, unless those are too many, or one has headers or lacks a key that it needs."""
-    keys = list(map(client.Message.key, batch))
-    try:
-        if any(map(client.Message.headers, batch)) or (keyed and None in keys):
-            return None
-    except UNREADABLE_HEADERS:
-        return None
-    size = sum(map(len, filter(None, keys))) + sum(map(len, filter(None, map(client.Message.value, batch))))
-    return size if size <= largest else None
 
 
 def _error(found: Any) -> KafkaError:
@@ -117,6 +99,8 @@ class Source:
         self.positions: dict[int, int] = {}
         self.committed: dict[int, int] = {}
         self._read: set[int] = set()  # the partitions that have given a record since they were assigned
+        self._login, self._hurry_at = login, 0.0
+        self._backlog: Backlog | None = None
         self._paused = self._closing = self._was_revoked = False
 
         def report(error: Any) -> None:
@@ -160,10 +144,11 @@ class Source:
     def _revoked(self, consumer: Any, places: list[Any]) -> None:
         if not self._closing:
             self._on_revoke()
+            self._drop_backlog()
             self.pause(False)
             self.positions, self.committed, self._read, self._was_revoked = {}, {}, set(), True
 
-    def take(self, most: int, seconds: float) -> list[Message]:
+    def take(self, most: int, seconds: float) -> Taken:
         """What is at hand. It waits only for the first."""
         with _translated():
             self._was_revoked = False
@@ -171,20 +156,51 @@ class Source:
             if self._was_revoked and batch:  # inside that call, so the batch may be of the partitions that it had
                 if self.positions:
                     raise UnavailableError(Problem.BUSY, "the group was rebalanced")
-                return []
-            if not batch and (first := self.consumer.poll(seconds)) is not None:
+                return Consumed()
+            if not batch and not self._backlog and (first := self.consumer.poll(seconds)) is not None:
                 batch = [first]
             if error := next(filter(None, map(client.Message.error, batch)), None):
                 raise _error(error)
+            if self._backlog:
+                if batch:
+                    raise UnavailableError(Problem.BUSY, "a paused partition gave records")
+                return self._take_from(self._backlog, seconds)
             if not batch and self._read:  # on past transaction markers
                 for each in self.consumer.position(self.places(dict.fromkeys(self._read, 0))):
                     self.positions[each.partition] = max(self.positions[each.partition], each.offset)
-            return list(batch)
+            return Consumed(batch)
 
-    def passed(self, batch: Sequence[Any]) -> None:
-        for number, last in dict(zip(map(client.Message.partition, batch), batch, strict=True)).items():
-            self.positions[number] = last.offset() + 1  # type: ignore[index]
-            self._read.add(number)  # type: ignore[arg-type]
+    def hurry(self) -> None:
+        """If it is far behind, the consumer only keeps its place in the group for a while, and a `Backlog` reads."""
+        if self._backlog or time.monotonic() < self._hurry_at:
+            return
+        self._hurry_at = time.monotonic() + 0.1
+        with _translated():
+            ends = [self.consumer.get_watermark_offsets(each, cached=True)[1] for each in self.places(self.positions)]
+            if sum(max(end - at, 0) for end, at in zip(ends, self.positions.values(), strict=True)) >= FAR_BEHIND:
+                from topics.kafka.backlog import Backlog  # most processes go without its parser
+
+                self.pause(True)
+                self._backlog = Backlog(self._login, self.topic, self.positions)
+
+    def _take_from(self, backlog: Backlog, seconds: float) -> Taken:
+        if (taken := backlog.take(seconds)) is not None:
+            return taken
+        self._drop_backlog()
+        self._hurry_at = time.monotonic() + _SECONDS_BETWEEN_BACKLOGS
+        self.pause(False)
+        for each in self.places(self.positions):
+            self.consumer.seek(each)
+        return Consumed()
+
+    def _drop_backlog(self) -> None:
+        if self._backlog:
+            self._backlog.close()
+            self._backlog = None
+
+    def passed(self, ends: Mapping[int, int]) -> None:
+        self.positions.update(ends)
+        self._read.update(ends)
 
     def pause(self, paused: bool) -> None:
         if paused != self._paused:
@@ -207,6 +223,7 @@ class Source:
 
     def close(self) -> None:
         self._closing = True
+        self._drop_backlog()
         with suppress(client.KafkaException):
             self.consumer.close()
 
@@ -261,7 +278,7 @@ class Sink:
                 for topic in topics:
                     # No partition and no callbacks. Keywords would make this call much slower.
                     produce(
-                        topic, message.value(), message.key(), -1, None, None, message.timestamp()[1], message.headers()
+                        topic, message.value, message.key, -1, None, None, message.timestamp, message.headers or None
                     )
             self._producer.poll(0)  # or all that Kafka has taken stays in memory until the commit
         except client.KafkaException as error:

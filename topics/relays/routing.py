@@ -73,12 +73,24 @@ def _by_conditions(named: list[tuple[str, Route]], decoder: Decoder) -> Router:
     no_object = Unreadable(_("It is no JSON object, so the conditions can't be tried on it."), always)
 
     def route(values: Sequence[Any]) -> list[Verdict]:
+        rows: list[Any] = []
+        unreadable, reading = [], map(reader.read, map(decoder.json, values) if decoder.is_active else values)
+        while len(rows) < len(values):
+            try:
+                rows += reading  # which keeps those before a failure, and goes on after it
+            except (*UNUSABLE, TypeError):
+                unreadable.append(len(rows))
+                rows.append(reader.read(b"{}"))
+        verdicts = judge(rows)
+        for index in unreadable:
+            verdicts[index] = no_value if values[index] is None else no_object
+        return verdicts
+
+    def judge(rows: list[Any]) -> list[Verdict]:
         try:
-            return decide(list(map(reader.read, map(decoder.json, values) if decoder.is_active else values)))
-        except (*UNUSABLE, TypeError):
-            if len(values) == 1:
-                return [no_value if values[0] is None else no_object]
-        return [route([value])[0] for value in values]
+            return decide(rows)
+        except UNUSABLE:  # nested too deeply
+            return [no_object] if len(rows) == 1 else [judge([row])[0] for row in rows]
 
     return route
 

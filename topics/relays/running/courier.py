@@ -23,7 +23,7 @@ import uvloop
 from django.utils.translation import gettext as _
 from yarl import URL
 
-from topics.kafka.relaying import Message
+from topics.kafka.taking import Message
 from topics.models.sealing import unseal
 from topics.relays import hosts
 from topics.relays.allowing import not_allowed
@@ -123,7 +123,7 @@ class Courier:
             self.relay.as_agent,
         )
         for parcel in parcels:
-            key = parcel.message.partition() if by_partition else parcel.message.key()
+            key = parcel.message.partition if by_partition else parcel.message.key
             number = (next(self._turns) if key is None else hash(key)) % width
             for target in parcel.targets:
                 # The agent calls a record's receivers one after the other.
@@ -186,17 +186,17 @@ class Courier:
         """The ID follows from the records alone, so it is the same on every retry and after a restart."""
         first = parcels[0]
         if self.relay.batch_size:
-            places = repr([(each.message.partition(), each.message.offset()) for each in parcels])
+            places = repr([(each.message.partition, each.message.offset) for each in parcels])
             own = {"webhook-id": f"{receiver.prefix}_{hashlib.sha256(places.encode()).hexdigest()[:24]}"}
             body = b"[%b]" % b",".join([each.body for each in parcels])
         else:
-            body, partition, offset = first.body, str(first.message.partition()), str(first.message.offset())
+            body, partition, offset = first.body, str(first.message.partition), str(first.message.offset)
             own = {
                 "webhook-id": f"{receiver.prefix}_{partition}_{offset}",
                 "topicmarket-partition": partition,
                 "topicmarket-offset": offset,
             }
-            if (key := first.message.key()) is not None and len(key) <= 1000:
+            if (key := first.message.key) is not None and len(key) <= 1000:
                 own["topicmarket-key"] = quote(key)
         return body, {"content-type": first.content_type, **receiver.headers, **own}
 

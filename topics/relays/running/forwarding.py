@@ -3,15 +3,17 @@
 import math
 import time
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from topics.kafka.errors import KafkaError, Problem
-from topics.kafka.relaying import LARGEST, Message, RecordsRefusedError, Sink, plain_size
+from topics.kafka.relaying import LARGEST, RecordsRefusedError, Sink
+from topics.kafka.taking import Message, Taken
 from topics.models import Topic
-from topics.relays.routing import Targets, Unreadable, Verdict, parts_of
-from topics.relays.running.session import Job, Kept, Session, headers_of
+from topics.relays.routing import Targets, Verdict, parts_of
+from topics.relays.running.session import Job, Kept, Session
 
 _TRANSACTION_SECONDS, _TRANSACTION_BYTES = 0.5, 64 * 1024 * 1024
 _FRAMING = 100  # bytes around a record in a batch of its own
@@ -30,7 +32,7 @@ class Forwarding(Session):
         self.fits_all = min(self.largest, *(_limit(topic) - _FRAMING for topic in self.topics.values()))
         self.needs_keys = any(topic.compacted for topic in self.topics.values())
         self.sends: list[Send] = []  # of the open transaction, once the relay is wary
-        self.size, self.due = 0, math.inf
+        self.size, self.due, self.was_full = 0, math.inf, False
 
     def run(self) -> None:
         batch_bytes = min(256 * 1024, *(_limit(topic) for topic in self.topics.values()))
@@ -42,42 +44,39 @@ class Forwarding(Session):
             self.sink.close()
             del self.sink
 
-    def take(self, most: int) -> list[Message]:
-        return self.source.take(most, min(max(self.due - time.monotonic(), 0), 1))
+    def take(self, most: int) -> Taken:
+        if self.was_full:
+            self.source.hurry()
+        batch = self.source.take(most, min(max(self.due - time.monotonic(), 0), 1))
+        self.was_full = len(batch) == most
+        return batch
 
     def dispatch(self, messages: list[Message], verdicts: list[Any]) -> int:
-        size = plain_size(messages, self.fits_all, keyed=self.needs_keys)
-        if size is None or Unreadable in set(map(type, verdicts)):
-            size, verdicts = self._look_at_each(messages, verdicts)
-        self.sink.send(zip(messages, verdicts, strict=False))
-        self.sends += zip(messages, verdicts, strict=False) if self.job.wary else ()
-        self.size += size
-        self.counts["delivered"] += sum(map(len, verdicts))
-        return len(verdicts)
-
-    def _look_at_each(self, messages: list[Message], verdicts: list[Any]) -> tuple[int, list[Targets]]:
-        """Their bytes and their targets, for as long as there is room for dead letters."""
-        total, able, fits_all, needs_keys = 0, [], self.fits_all, self.needs_keys
-        for message, targets in zip(messages, verdicts, strict=True):
-            key, headers = message.key(), headers_of(message)
-            size = len(message.value() or b"") + len(key or b"")
-            for name, data in headers or ():
-                size += len(name) + len(data or b"")
-            reason = ""
-            if headers is None or size > fits_all or type(targets) is Unreadable or (needs_keys and key is None):
-                targets, reason = self._sift(message, targets, size)
-            if reason:
-                if len(self.letters) >= self.room:
+        sends: list[Send] = []
+        total, fits_all, needs_keys = 0, self.fits_all, self.needs_keys
+        for pair in zip(messages, verdicts, strict=True):
+            message, verdict = pair
+            size, headers = len(message.value or b"") + len(message.key or b""), message.headers
+            if headers:
+                size += sum([len(name) + len(data or b"") for name, data in headers])
+            if headers is None or size > fits_all or type(verdict) is not tuple or (needs_keys and message.key is None):
+                targets, reason = self._sift(message, verdict, size)
+                if reason and len(self.letters) >= self.room:
                     break
-                self.letters.append(self.letter(message, reason, targets))
-            able.append(targets)
+                self.letters += [self.letter(message, reason, targets)] if reason else []
+                pair = message, targets
+            sends.append(pair)
             total += size
-        return total, able
+        self.sink.send(sends)
+        self.sends += sends if self.job.wary else ()
+        self.size += total
+        self.counts["delivered"] += sum(map(len, map(itemgetter(1), sends)))
+        return len(sends)
 
     def _sift(self, message: Message, verdict: Verdict, size: int) -> tuple[Targets, str]:
         """The targets that can take it, and why the others can't."""
         wanted, reason = parts_of(verdict)
-        if headers_of(message) is None:
+        if message.headers is None:
             return (), _("A header's name is not UTF-8. A retry sends the record without its headers.")
         if size > self.largest:
             return (), _("It has %(size)d bytes, and the relay takes %(limit)d.") % {
@@ -88,7 +87,7 @@ class Forwarding(Session):
         for name in wanted:
             if size + _FRAMING > _limit(self.topics[name]):
                 reason = _("It has %(size)d bytes, which is too large for %(topic)s.") % {"size": size, "topic": name}
-            elif self.topics[name].compacted and message.key() is None:
+            elif self.topics[name].compacted and message.key is None:
                 reason = _("It has no key, and %s is compacted.") % name
             else:
                 able.append(name)
@@ -123,7 +122,7 @@ class Forwarding(Session):
             raise KafkaError(Problem.REFUSED, ", ".join(refused.values()))
         if len(sends) > 1:
             half = len(sends) // 2
-            reached = {message.partition(): message.offset() + 1 for message, _targets in sends[:half]}
+            reached = {message.partition: message.offset + 1 for message, _targets in sends[:half]}
             parts = [(sends[:half], reached), (sends[half:], dict(offsets))]
         else:
             ((message, targets),) = sends
@@ -150,7 +149,7 @@ class Forwarding(Session):
     def _resend(self, sends: list[tuple[Kept, Targets]]) -> bool:
         """The commit names the letters. Whoever takes over after a crash thus knows that they are delivered."""
         ids = [kept.letter.pk for kept, _targets in sends]
-        offsets = {kept.partition(): self.source.positions[kept.partition()] for kept, _targets in sends}
+        offsets = {kept.partition: self.source.positions[kept.partition] for kept, _targets in sends}
         self.sink.send(sends)
         try:
             self.sink.commit(self.source, offsets, f"{self.relay.token}:{' '.join(map(str, ids))}")

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import msgspec
 from django.utils.translation import gettext as _
 
-from topics.kafka.relaying import Message
+from topics.kafka.taking import Consumed, Message, Taken
 from topics.query.conditions import UNUSABLE
 from topics.relays.routing import Verdict, parts_of
 from topics.relays.running.courier import Courier, Parcel, event_loop
@@ -44,12 +44,12 @@ class Pushing(Session):
         finally:
             self._dismiss(0)
 
-    def take(self, most: int) -> list[Message]:
+    def take(self, most: int) -> Taken:
         """When it is held back for long it pauses its partitions, and so stays in its group."""
         full = self.held >= self.window or self.held_bytes >= _WINDOW_BYTES
         if full and time.monotonic() - self.moved_at < 1:
             time.sleep(0.005)
-            return []
+            return Consumed()
         self.source.pause(full)
         batch = self.source.take(most, 0.1 if self.held or self.retries else 1)
         if batch:
@@ -64,7 +64,7 @@ class Pushing(Session):
                 if self.unreadable + len(self.letters) >= self.room:
                     break
                 self.unreadable += 1
-            self.open[message.partition()].append(parcel)
+            self.open[message.partition].append(parcel)
             self.held_bytes += len(parcel.body)
             parcels.append(parcel)
         self.held += len(parcels)
@@ -73,7 +73,7 @@ class Pushing(Session):
 
     def _pack(self, message: Message, verdict: Verdict) -> Parcel:
         targets, reason = parts_of(verdict)
-        value, decoder = message.value(), self.job.decoder
+        value, decoder = message.value, self.job.decoder
         if self.relay.as_agent:
             if (event := decoder.unwrap(value or b"")) is None or event.encoding != "thrift":
                 return Parcel(message, value or b"", "", (), 0, _("The Thrift definitions don't describe this event."))
@@ -128,7 +128,7 @@ class Pushing(Session):
                 arrived += [] if parcel.reason else [cast(Kept, parcel.message).letter.pk]
         self.retries = waiting
         self.store_letters(arrived)
-        undone = {number: parcels[0].message.offset() for number, parcels in self.open.items() if parcels}
+        undone = {number: parcels[0].message.offset for number, parcels in self.open.items() if parcels}
         offsets = self.source.news(self.source.positions | undone)
         self.source.commit(offsets)
         self.count(offsets)

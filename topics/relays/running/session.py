@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
+from typing import Self
 
-from topics.kafka.relaying import UNREADABLE_HEADERS, Message, Source, Standing, values_of
+from topics.kafka.relaying import Source, Standing
+from topics.kafka.taking import Message, Taken
 from topics.kafka.values import Login
 from topics.query.decoding import Decoder
 from topics.relays.models import DeadLetter, Relay
@@ -37,37 +39,16 @@ class Job:
     has_retries: threading.Event = field(default_factory=threading.Event)
 
 
-class Kept:
-    """A dead letter, with the face of a message."""
+class Kept(Message):
+    """A dead letter, as a message."""
 
-    def __init__(self, letter: DeadLetter) -> None:
-        self.letter = letter
+    letter: DeadLetter
 
-    def partition(self) -> int:
-        return self.letter.partition
-
-    def offset(self) -> int:
-        return self.letter.offset
-
-    def timestamp(self) -> tuple[int, int]:
-        return 0, self.letter.timestamp
-
-    def key(self) -> bytes | None:
-        return self.letter.record.key
-
-    def value(self) -> bytes | None:
-        return self.letter.record.value
-
-    def headers(self) -> list[tuple[str, bytes | None]]:
-        return [(name.decode(), data) for name, data in self.letter.record.headers]
-
-
-def headers_of(message: Message) -> Sequence[tuple[str, bytes | None]] | None:
-    """None if a name is not UTF-8, as Kafka's protocol says that it must be."""
-    try:
-        return message.headers() or ()
-    except UNREADABLE_HEADERS:
-        return None
+    @classmethod
+    def of(cls, letter: DeadLetter) -> Self:
+        record = letter.record
+        headers = [(name.decode(), data) for name, data in record.headers]
+        return cls(letter.partition, letter.offset, letter.timestamp, record.key, record.value, headers, letter)
 
 
 class Session:
@@ -97,7 +78,7 @@ class Session:
                     self.job.has_retries.clear()
                     if found := books.to_retry(self.relay, list(self.source.positions)):
                         self.job.has_retries.set()
-                        self.retry(list(map(Kept, found)))
+                        self.retry(list(map(Kept.of, found)))
             self.finish()
         finally:
             self.source.close()
@@ -106,13 +87,12 @@ class Session:
     def _step(self) -> bool:
         """Whether it got through the batch. It doesn't when there is no more room for dead letters."""
         batch = self.take(_BATCH)
-        verdicts = self.route(values_of(batch))
-        matched = list(compress(batch, verdicts))
+        verdicts = self.route(batch.values())
+        matched = batch.pick(verdicts)
         taken = self.dispatch(matched, list(filter(None, verdicts))) if matched else 0
-        if taken < len(matched):
-            del batch[batch.index(matched[taken]) :]
-        self.source.passed(batch)
-        self.counts.update(read=len(batch), unmatched=len(batch) - taken)
+        read = len(batch) if taken == len(matched) else list(compress(range(len(batch)), verdicts))[taken]
+        self.source.passed(batch.ends(read))
+        self.counts.update(read=read, unmatched=read - taken)
         return taken == len(matched)
 
     def _assigned(self, standings: dict[int, Standing]) -> dict[int, int]:
@@ -126,15 +106,15 @@ class Session:
         if isinstance(message, Kept):
             message.letter.reason, message.letter.served = reason, [*message.letter.served, *served]
             return message.letter
-        key, value = message.key(), message.value()
+        key, value = message.key, message.value
         return DeadLetter(
             relay_id=self.relay.pk,
-            partition=message.partition(),
-            offset=message.offset(),
-            timestamp=message.timestamp()[1],
+            partition=message.partition,
+            offset=message.offset,
+            timestamp=message.timestamp,
             key=key,
             value=value,
-            headers=[(name, None if data is None else data.hex()) for name, data in headers_of(message) or ()],
+            headers=[(name, None if data is None else data.hex()) for name, data in message.headers or ()],
             size=len(key or b"") + len(value or b""),
             reason=reason,
             served=list(served),
@@ -142,7 +122,7 @@ class Session:
 
     def verdict_on(self, kept: Kept) -> Verdict:
         """By the present routes, without the targets that have it already."""
-        (verdict,) = self.route([kept.value()])
+        (verdict,) = self.route([kept.value])
         if isinstance(verdict, Unreadable):
             return verdict._replace(targets=())
         return tuple(target for target in verdict if target not in kept.letter.served)
@@ -158,7 +138,7 @@ class Session:
         self.job.tally.add(positions, **self.counts)
         self.counts.clear()
 
-    def take(self, most: int) -> list[Message]:
+    def take(self, most: int) -> Taken:
         raise NotImplementedError
 
     def dispatch(self, messages: list[Message], verdicts: list[Verdict]) -> int:
