@@ -13,11 +13,10 @@ from pathlib import Path
 
 from confluent_kafka.admin import NewTopic
 
-from bench.common import PASSWORD, Browser, median, report, timed
+from bench.common import PASSWORD, Browser, median, report, running, timed
 from tests.support.brokers import Broker
 from tests.support.java import java
 from tests.support.operating import java_settings
-from tests.support.stack import Stack
 from tests.support.waiting import eventually
 from topics.reassignment.planner import plan
 from topics.reassignment.plans import parse_plan
@@ -112,7 +111,7 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         Broker(Path(folder, "kafka"), brokers=4, tuned=False, overrides={"default.replication.factor": "3"}) as broker,
-        Stack(Path(folder, "data"), "up", "--no-kafka") as stack,
+        running(folder) as stack,
     ):
         fill(broker)
         admin = stack.api("admin")

@@ -25,6 +25,8 @@ from kafka.admin import (
     ResourceType,
 )
 
+from bench.databases import database
+from portal.environment import new_keys
 from tests.support.brokers import Broker
 from tests.support.java import java
 from tests.support.stack import Stack
@@ -142,11 +144,20 @@ class Site:
 
 
 @contextmanager
+def running(folder, **environment):
+    with (
+        database() as own,
+        Stack(Path(folder, "data"), "up", "--no-kafka", **own, **new_keys(), **environment) as stack,
+    ):
+        yield stack
+
+
+@contextmanager
 def site(**environment):
     with (
         tempfile.TemporaryDirectory() as folder,
         Broker(Path(folder, "kafka"), tuned=False) as broker,
-        Stack(Path(folder, "data"), "up", "--no-kafka", **environment) as stack,
+        running(folder, **environment) as stack,
     ):
         yield Site(stack, broker)
 

@@ -1,21 +1,17 @@
 """Lists, searches and details with 10,000 topics and 100,000 requests, and with a hundredth of that.
 
-The two portals run side by side and are asked in turn. With DATABASE_URL set, each gets a scratch database on that
-PostgreSQL server.
+The two portals run side by side and are asked in turn.
 """
 
-import os
 import statistics
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
-
-import psycopg
 
 from bench.common import Browser, p95, report, timed
+from bench.databases import database
 from portal.environment import new_keys
 from tests.support.stack import COMMAND, Stack
 from tests.support.waiting import eventually
@@ -46,23 +42,9 @@ PATHS = {
 
 
 @contextmanager
-def database(name):
-    """Gives the setting that names it."""
-    if not (url := os.environ.get("BENCH_DATABASE_URL")):
-        yield {}
-        return
-    with psycopg.connect(url, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        try:
-            yield {"DATABASE_URL": urlsplit(url)._replace(path=f"/{name}").geturl()}
-        finally:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-@contextmanager
 def portal(workspaces):
     """The web server alone, since none of these pages reads Kafka. Gives a way to ask for a path as someone."""
-    with tempfile.TemporaryDirectory() as folder, database(f"topicmarket_bench_{os.getpid()}_{workspaces}") as setting:
+    with tempfile.TemporaryDirectory() as folder, database() as setting:
         stack = Stack(Path(folder, "data"), PYTHONPATH=str(Path(__file__).parents[1]), **setting, **new_keys())
         for step in (["migrate"], ["shell", "-c", f"from bench.scale_data import fill; fill({workspaces})"]):
             subprocess.run([COMMAND, *step, "-v0", "--data", stack.data], env=stack.environment, check=True)
