@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from approvals.models import Notification, Request
 from workspaces.models import User, Workspace, WorkspaceMember
-from workspaces.writes import operation
+from workspaces.writes import append, operation
 
 Event = Notification.Event
 
@@ -17,7 +17,7 @@ def notify(
 ) -> None:
     news = {"event": event, "subject": str(subject)[:400], "url": url, "detail": detail, "request": request}
     to_mail = bool(settings.EMAIL_HOST)
-    Notification.objects.bulk_create(Notification(user_id=pk, to_mail=to_mail, **news) for pk in set(user_ids))
+    append(Notification(user_id=pk, to_mail=to_mail, **news) for pk in set(user_ids))
 
 
 def team_of(*workspaces: Workspace | int) -> list[int]:

@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -17,7 +16,7 @@ from approvals.notifications import Event, notify
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User, Workspace
 from workspaces.models.base import not_found
-from workspaces.writes import advance, create, operation
+from workspaces.writes import advance, create, exclusive, gathering, operation
 
 MAX_AT_ONCE = 500
 Refusal = Http404 | PermissionDenied | ConflictError | ValidationError
@@ -117,17 +116,18 @@ def _decide(actor: User, ids: Sequence[int], decide: Callable[[Request, Any], No
     mixed = len(by_kind(requests)) > 1
     people: dict[int, User] = {}
     results: dict[int, Request | Refusal] = dict.fromkeys(ids, not_found())
-    for request in requests:
-        request.requester = people.setdefault(request.requester_id, request.requester)  # rights are read once
-        if mixed:
-            request.refresh_from_db(fields=["state", "decided_by"])
-        try:
-            _require_decider(actor, request, deciders[request.pk])
-            with transaction.atomic():
-                decide(request, subjects[request.pk])
-            results[request.pk] = request
-        except (Http404, PermissionDenied, ConflictError, ValidationError) as refusal:
-            results[request.pk] = refusal
+    with gathering():
+        for request in requests:
+            request.requester = people.setdefault(request.requester_id, request.requester)  # rights are read once
+            if mixed:
+                request.refresh_from_db(fields=["state", "decided_by"])
+            try:
+                _require_decider(actor, request, deciders[request.pk])
+                with exclusive():
+                    decide(request, subjects[request.pk])
+                results[request.pk] = request
+            except (Http404, PermissionDenied, ConflictError, ValidationError) as refusal:
+                results[request.pk] = refusal
     _dismiss_reminders([pk for pk, result in results.items() if isinstance(result, Request)])
     return results
 

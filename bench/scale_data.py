@@ -7,6 +7,7 @@ import uuid
 
 from django.db import connection
 from django.utils import timezone
+from psycopg.types.json import Jsonb
 
 from approvals.models import Notification, Request
 from bench.common import PASSWORD
@@ -57,7 +58,8 @@ def insert(model, rows, **shared):
     rows, template = list(rows), model(**shared)
     others = [field for field in model._meta.concrete_fields if field.attname not in rows[0] and not field.primary_key]
     fixed = [field.get_db_prep_save(getattr(template, field.attname), connection) for field in others]
-    upsert(model, (), [*rows[0], *(field.column for field in others)], [[*row.values(), *fixed] for row in rows])
+    fixed = [value.dumps(value.obj) if isinstance(value, Jsonb) else value for value in fixed]
+    upsert(model, (), [*rows[0], *(field.attname for field in others)], [[*row.values(), *fixed] for row in rows])
 
 
 def people(count):

@@ -1,11 +1,14 @@
 """The recipe that every write follows: transaction, lock, reload, authorize, change, audit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import connection, transaction
+from django.db.models import Model
 from django.utils.translation import gettext as _
 from django_fsm import TransitionNotAllowed
 
@@ -16,6 +19,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 S = TypeVar("S", bound=Scoped)
 SYSTEM = "(system)"
+_gathered: ContextVar[list[Model] | None] = ContextVar("gathered", default=None)
 
 
 @contextmanager
@@ -25,12 +29,40 @@ def exclusive() -> Iterator[None]:
     SQLite's IMMEDIATE mode is that already, and an advisory lock makes PostgreSQL the same. Writes take
     milliseconds, and one lock leaves no order to get wrong and no rule across rows to slip past.
     """
-    outermost = not connection.in_atomic_block
-    with transaction.atomic():
-        if outermost and connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(7401, 0)")
+    outermost, before = not connection.in_atomic_block, len(_gathered.get() or ())
+    try:
+        with transaction.atomic():
+            if outermost and connection.vendor == "postgresql":
+                with connection.cursor() as cursor:
+                    cursor.execute("SELECT pg_advisory_xact_lock(7401, 0)")
+            yield
+    except BaseException:
+        del (_gathered.get() or [])[before:]
+        raise
+
+
+def append(rows: Iterable[Model]) -> None:
+    """Insert rows that the rest of the write doesn't read, such as those of the audit trail."""
+    if (gathered := _gathered.get()) is not None:
+        gathered += rows
+        return
+    by_model: dict[Any, list[Model]] = defaultdict(list)
+    for row in rows:
+        by_model[type(row)].append(row)
+    for model, own in by_model.items():
+        model.objects.bulk_create(own)
+
+
+@contextmanager
+def gathering() -> Iterator[None]:
+    """Inside a transaction: what is appended meanwhile goes in at the end, with one statement for each table."""
+    rows: list[Model] = []
+    token = _gathered.set(rows)
+    try:
         yield
+    finally:
+        _gathered.reset(token)
+    append(rows)
 
 
 def operation(function: Callable[P, R]) -> Callable[P, R]:
@@ -62,7 +94,7 @@ def record(
     comment: str = "",
 ) -> None:
     """Write an audit row. An actor of None is the portal itself."""
-    entry(actor, action, instance, before or {}, after or {}, comment).save()
+    append([entry(actor, action, instance, before or {}, after or {}, comment)])
 
 
 def entry(

@@ -2,9 +2,11 @@ import pytest
 from django.db import IntegrityError, transaction
 
 from approvals.deciders import deciders_of
-from approvals.models import Request
+from approvals.models import Notification, Request
+from market.services import subscriptions
 from tests.support.world import Person
-from workspaces.models import User
+from workspaces.errors import ConflictError
+from workspaces.models import AuditEntry, User
 
 
 def queue(person):
@@ -142,3 +144,20 @@ def test_notifications_are_read_one_by_one_or_all_at_once(world):
     assert len(world.retail_admin.all("notifications/?unread=true")) == 1
     world.retail_admin.post("notifications/read/")
     assert not world.retail_admin.all("notifications/?unread=true")
+
+
+def test_a_decision_that_is_refused_midway_leaves_no_audit_row_and_no_notification(world, monkeypatch):
+    good, bad = (world.subscribe(world.listed(world.topic(f"orders.{name}"))) for name in ("good", "bad"))
+    start_grant = subscriptions.start_grant
+
+    def refusing(actor, topic, *arguments, **options):
+        if topic.name == "orders.bad":
+            raise ConflictError("No.")
+        return start_grant(actor, topic, *arguments, **options)
+
+    monkeypatch.setattr(subscriptions, "start_grant", refusing)
+    world.curator.post("requests/approve/", ids=[good["request"], bad["request"]])
+    approved = AuditEntry.objects.filter(action="request.approved", actor="curator")
+    assert list(approved.values_list("object_id", flat=True)) == [good["request"]]
+    told = set(Notification.objects.filter(event="approved").values_list("url", flat=True))
+    assert [f"/requests/{each['request']}/" in told for each in (good, bad)] == [True, False]

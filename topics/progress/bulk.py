@@ -3,21 +3,29 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 from django.db import connection
 from django.db.models import QuerySet
 
 
 def upsert(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Each row holds the `key` columns, then the `fields`. With no key they are all new."""
-    quote = connection.ops.quote_name
-    columns = [quote(name) for name in (*key, *fields)]
-    sql = f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"  # noqa: S608
+    """Each row holds the `key` columns, then the `fields`, as values that JSON has. With no key they are all new."""
+    names = (*key, *fields)
+    columns = list(map(connection.ops.quote_name, names))
+    insert, ending = f"INSERT INTO {model._meta.db_table} ({', '.join(columns)})", ""
     if key:
         updates = ", ".join(f"{column} = excluded.{column}" for column in columns[len(key) :])
-        sql += f" ON CONFLICT ({', '.join(columns[: len(key)])}) DO UPDATE SET {updates}"
-    if rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(sql, rows)
+        ending = f"ON CONFLICT ({', '.join(columns[: len(key)])}) DO UPDATE SET {updates}"
+    if not rows:
+        return
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":  # where a statement for each row takes five times as long
+            kinds = (model._meta.get_field(name).db_type(connection) for name in names)
+            values = ", ".join(f"(each ->> {number})::{kind}" for number, kind in enumerate(kinds))
+            source = f"SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS each"  # noqa: S608
+            cursor.execute(f"{insert} {source} {ending}", [msgspec.json.encode(rows).decode()])
+        else:
+            cursor.executemany(f"{insert} VALUES ({', '.join(['%s'] * len(columns))}) {ending}", rows)
 
 
 def rows_of(values: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:

@@ -78,6 +78,7 @@ def test_nothing_of_a_deleted_topic_shows_on_its_successor(world, broker):
     assert rows(world, new) == {}
 
 
+@pytest.mark.own_sql
 def test_groups_with_odd_names_have_pages(world, broker):
     topic, names = world.topic(), {"dc-1/billing", "a#b", "svc@prod", "<b>"}
     for name in names:
