@@ -9,7 +9,7 @@ class Joined(Aggregate):
     """All the texts, with nothing between them."""
 
     template = "COALESCE(%(function)s(%(expressions)s, ''), '')"
-    function = "GROUP_CONCAT"
+    function, empty_result_set_value = "GROUP_CONCAT", ""
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
         return self.as_sql(compiler, connection, function="STRING_AGG")

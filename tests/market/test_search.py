@@ -109,3 +109,9 @@ def test_a_ranked_list_is_paged_and_takes_the_plain_filters_too(world, shelf):
     assert [each["id"] for each in first["results"] + rest["results"]] == world.outsider.ids("assets/?search=payment")
     assert (len(rest["results"]), rest["next"]) == (1, None)
     assert world.outsider.ids(f"assets/?topic={shelf['parcels']['topic']}") == [shelf["parcels"]["id"]]
+
+
+@pytest.mark.own_sql
+def test_a_search_that_finds_nothing_has_no_facets(world, shelf):
+    for text in ("zzzz", "!!!"):
+        assert not any(world.curator.get(f"assets/facets/?search={text}").values())

@@ -1,6 +1,7 @@
 """Reading and writing many rows of plain values. Django's `bulk_create` takes ten times as long."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -30,6 +31,4 @@ def upsert(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence
 
 def rows_of(values: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
     """As the database gives them. Only for plain columns, which need none of Django's conversions."""
-    with connection.cursor() as cursor:
-        cursor.execute(*values.query.sql_with_params())
-        return cursor.fetchall()
+    return list(chain.from_iterable(values.query.get_compiler(values.db).execute_sql()))
