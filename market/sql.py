@@ -9,7 +9,8 @@ class Joined(Aggregate):
     """All the texts, with nothing between them."""
 
     template = "COALESCE(%(function)s(%(expressions)s, ''), '')"
-    function, empty_result_set_value = "GROUP_CONCAT", ""
+    function = "GROUP_CONCAT"
+    empty_result_set_value: Any = ""
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
         return self.as_sql(compiler, connection, function="STRING_AGG")
