@@ -53,12 +53,19 @@ WORDS = [
 _dice = random.Random(1)
 
 
+def plain(value):
+    """Without psycopg's wrappers."""
+    if isinstance(value, Jsonb):
+        return value.dumps(value.obj)
+    return int(value) if isinstance(value, int) else value
+
+
 def insert(model, rows, **shared):
     """Many times quicker than `bulk_create`. Each row names the same columns, and holds plain values."""
     rows, template = list(rows), model(**shared)
     others = [field for field in model._meta.concrete_fields if field.attname not in rows[0] and not field.primary_key]
     fixed = [field.get_db_prep_save(getattr(template, field.attname), connection) for field in others]
-    fixed = [value.dumps(value.obj) if isinstance(value, Jsonb) else value for value in fixed]
+    fixed = list(map(plain, fixed))
     upsert(model, (), [*rows[0], *(field.attname for field in others)], [[*row.values(), *fixed] for row in rows])
 
 
