@@ -1,11 +1,11 @@
-"""The answers that can name every partition of a cluster, read in place. kafka-python takes five times as long."""
+"""The answers that can name every partition of a cluster, read in place, which is quicker than kafka-python."""
 
 import struct
 from collections.abc import Iterator
 
 Offsets = dict[str, dict[int, int]]  # by topic and partition
 Fetched = tuple[str, int, memoryview, list[tuple[int, int]], int]
-FETCH_VERSION, LIST_OFFSETS_VERSION, OFFSET_FETCH_VERSION = 11, 4, 8
+FETCH_VERSION, LIST_OFFSETS_VERSION, OFFSET_FETCH_VERSION = 11, 4, 8  # the layouts below are those of these versions
 _int = struct.Struct(">i").unpack_from
 _fetched = struct.Struct(">ih8xq8xi").unpack_from
 _listed = struct.Struct(">ih8xq4x")

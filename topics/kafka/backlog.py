@@ -1,4 +1,4 @@
-"""Reading a large backlog with half the work of a consumer.
+"""Reading a large backlog with less work than a consumer takes.
 
 It handles no failure. Whatever is unusual ends it, and the consumer goes on from the last record that was passed on.
 """

@@ -48,19 +48,22 @@ class Batch(msgspec.Struct, gc=False):
     flags: int
     data: memoryview
 
+    def _body(self) -> Bytes:
+        return unpack(self.flags & _CODEC, self.data) if self.flags & _CODEC else self.data
+
     def unpacked(self) -> bytes:
         """For another parser: the batch with no compression, and no checksum or producer."""
-        body = unpack(self.flags & _CODEC, self.data) if self.flags & _CODEC else self.data
+        body = self._body()
         facts = (self.flags & _APPEND_TIME, self.next - self.first - 1, self.first_time, self.max_time, self.size)
         return _plain_header(self.first, len(body) + _HEADER_SIZE - 12, 2, *facts) + body
 
     def records(self, partition: int, offsets: range, sieve: Sieve, *, backwards: bool = False) -> Iterator[Record]:
         needles, since, until = sieve
-        first, _next, first_time, max_time, size, flags, data = msgspec.structs.astuple(self)
+        first, _next, first_time, max_time, size, flags, _data = msgspec.structs.astuple(self)
         stamped = bool(flags & _APPEND_TIME)
         if max_time < since or (max_time > until and (stamped or size == 1)):
             return
-        body = unpack(flags & _CODEC, data) if flags & _CODEC else data
+        body = self._body()
         if needles and all(find(body, needle) < 0 for needle in needles):
             return
         starts = _starts(body, size)

@@ -95,11 +95,11 @@ class Source:
         on_revoke: Callable[[], None],
         on_trouble: Callable[[KafkaError], None],
     ) -> None:
-        self.topic, self.cluster_id, self._on_assign, self._on_revoke = topic, login.cluster_id, on_assign, on_revoke
+        self.topic, self._login, self._on_assign, self._on_revoke = topic, login, on_assign, on_revoke
         self.positions: dict[int, int] = {}
         self.committed: dict[int, int] = {}
         self._read: set[int] = set()  # the partitions that have given a record since they were assigned
-        self._login, self._hurry_at = login, 0.0
+        self._hurry_at = 0.0
         self._backlog: Backlog | None = None
         self._paused = self._closing = self._was_revoked = False
 
@@ -129,7 +129,8 @@ class Source:
     def _assigned(self, consumer: Any, places: list[Any]) -> None:
         if self._closing:
             return
-        if self.cluster_id and (found := consumer.list_topics(self.topic, _SECONDS).cluster_id) != self.cluster_id:
+        expected = self._login.cluster_id
+        if expected and (found := consumer.list_topics(self.topic, _SECONDS).cluster_id) != expected:
             raise UnavailableError(Problem.WRONG_CLUSTER, found)
         standings = {}
         for each in consumer.committed(places, _SECONDS) if places else ():

@@ -20,7 +20,7 @@ def upsert(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence
     if not rows:
         return
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":  # where a statement for each row takes five times as long
+        if connection.vendor == "postgresql":  # where a statement for each row is slow
             kinds = (model._meta.get_field(name).db_type(connection) for name in names)
             values = ", ".join(f"(each ->> {number})::{kind}" for number, kind in enumerate(kinds))
             source = f"SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS each"  # noqa: S608

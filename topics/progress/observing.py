@@ -151,17 +151,19 @@ def _date_unread(
         for found in rows.values():
             worst, most = None, 0
             for each in found:
-                if lag := each.lag:
-                    lagging.add(name)
-                    if each.unread_at is None:
-                        place, start = places[each.partition]
-                        offset = each.committed if each.committed and each.committed > start else start
-                        every[place].add(offset)
-                        undated.append((each, place, offset))
-                        if lag <= 2:  # it may be no more than a transaction's marker
-                            vital[place].add(offset)
-                        elif lag > most:
-                            worst, most = (place, offset), lag
+                if not (lag := each.lag):
+                    continue
+                lagging.add(name)
+                if each.unread_at is not None:
+                    continue
+                place, start = places[each.partition]
+                offset = each.committed if each.committed and each.committed > start else start
+                every[place].add(offset)
+                undated.append((each, place, offset))
+                if lag <= 2:  # it may be no more than a transaction's marker
+                    vital[place].add(offset)
+                elif lag > most:
+                    worst, most = (place, offset), lag
             if worst:
                 vital[worst[0]].add(worst[1])
     times = Times(wire, layout, ends, every)
