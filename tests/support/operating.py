@@ -12,6 +12,8 @@ from topics.reassignment.tending import tend
 
 NAME = "orders.events"
 CRAWL = 50_000  # bytes a second. Kafka still lets a megabyte of each partition through every ten seconds
+# With more in flight, librdkafka can write a record twice when a leader changes (its issue 4953).
+ONCE = {"enable.idempotence": True, "max.in.flight": 1}
 
 
 def plan(*replicas, name=NAME, first=0):
@@ -88,7 +90,7 @@ def load(broker, name=NAME, partition=0):
 @contextmanager
 def busy(app, broker, name=NAME):
     """A producer and a consumer run meanwhile. Afterwards each record is there once, and was read."""
-    producer, stop, sent, errors, read = app.producer(**{"enable.idempotence": True}), threading.Event(), [], [], set()
+    producer, stop, sent, errors, read = app.producer(**ONCE), threading.Event(), [], [], set()
 
     def run():
         with closing(app.consumer("orders.busy")) as consumer:

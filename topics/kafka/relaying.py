@@ -126,6 +126,7 @@ class Source:
         self.consumer: Any = client.Consumer(_settings(login) | own)
         self.consumer.subscribe([topic], on_assign=self._assigned, on_revoke=self._revoked)
 
+    @_translated()  # the client's own error would come out of a callback as something that is no exception
     def _assigned(self, consumer: Any, places: list[Any]) -> None:
         if self._closing:
             return
@@ -142,6 +143,7 @@ class Source:
         self.positions = self._on_assign(standings)
         consumer.assign(self.places(self.positions))
 
+    @_translated()
     def _revoked(self, consumer: Any, places: list[Any]) -> None:
         if not self._closing:
             self._on_revoke()

@@ -3,11 +3,13 @@ import random
 import time
 
 import pytest
+from confluent_kafka import Consumer, TopicPartition
 from kafka.partitioner.default import murmur2
 
+from tests.support.brokers import QUIET
 from tests.support.waiting import eventually
 from topics.relays import letters
-from topics.relays.running import books
+from topics.relays.running import books, runner
 
 
 def values(broker, topic):
@@ -196,3 +198,26 @@ def test_it_waits_through_a_stop_and_carries_on_by_itself(relaying, broker, what
     relaying.settle()
     relaying.until(path, state="running", delivered=2, waiting="")
     assert values(broker, "orders.copy") == ["a", "b"]
+
+
+def test_it_goes_on_after_kafka_fails_it_while_it_takes_its_partitions(relaying, broker, monkeypatch):
+    source, copy = relaying.topic("orders.in"), relaying.topic("orders.copy")
+    broker.fill("orders.in", ["one"])
+    take_over, stranger = books.take_over, Consumer({"group.id": "unused"}, logger=QUIET)
+
+    def failing(*_):
+        monkeypatch.setattr(books, "take_over", take_over)
+        stranger.get_watermark_offsets(TopicPartition("orders.in", 0), 0.01)
+
+    monkeypatch.setattr(books, "take_over", failing)
+    found = relaying.until(relaying.forward(source, copy), delivered=1)
+    assert (found["last_error"].startswith("Kafka can't do this just now"), found["state"]) == (True, "running")
+
+
+def test_a_thread_that_ends_by_itself_is_replaced(relaying, broker, monkeypatch):
+    source, copy = relaying.topic("orders.in"), relaying.topic("orders.copy")
+    broker.fill("orders.in", ["one"])
+    keep_running = runner.keep_running
+    monkeypatch.setattr(runner, "keep_running", lambda job: monkeypatch.setattr(runner, "keep_running", keep_running))
+    relaying.until(relaying.forward(source, copy), delivered=1)
+    assert (runner.keep_running, values(broker, "orders.copy")) == (keep_running, ["one"])

@@ -75,11 +75,11 @@ class Relays:
             else:
                 books.halt(relay, obstacle.reason)
         for pk, worker in list(self.workers.items()):
-            if pk not in wanted or wanted[pk][1] != worker.version or worker.job.stopping.is_set():
+            if not worker.thread.is_alive():
+                self._store({pk: self.workers.pop(pk)})
+            elif pk not in wanted or wanted[pk][1] != worker.version or worker.job.stopping.is_set():
                 worker.job.stopping.set()
                 settled = False
-                if not worker.thread.is_alive():
-                    self._store({pk: self.workers.pop(pk)})
         for pk in wanted.keys() - self.workers.keys():
             self._start(*wanted[pk])
         for pk in (
