@@ -15,7 +15,7 @@ from pathlib import Path
 from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
 from django.core.management import call_command
 
-from bench.common import median, report, timed
+from bench.common import report, timed
 from portal.celery import spare_the_collector
 from tests.support.brokers import Broker
 from tests.support.java import java
@@ -24,12 +24,13 @@ from topics.kafka import offsets, topics
 from topics.kafka.layout import read_layout
 from topics.kafka.values import NewTopic
 from topics.kafka.wire import Wire
-from topics.progress.models import Progress
+from topics.progress.models import Poll, Progress
 from topics.progress.polling import poll
 from topics.services.clusters import register_cluster
 from workspaces.services.accounts import create_user
 
-GROUPS, TOPICS, PARTITIONS, POLLS = 2000, 500, 6, 5
+GROUPS, TOPICS, PARTITIONS, POLLS = 2000, 500, 6, 9
+WARMING = 15  # rounds before those that count, in which Java compiles the broker's side
 NAMES = [f"t{number}" for number in range(TOPICS)]
 PER_ROUND = 4  # records on each partition
 
@@ -61,18 +62,24 @@ def created(broker, names):
 
 
 def polls(broker, cluster, groups):
-    """Of a cluster with a topic for every four groups: the median with all groups moving, and with none."""
+    """Of a cluster with a topic for every four groups: all groups moving, the same with a sample, and none moving."""
     names = NAMES[: groups // 4]
     for start in range(0, len(names), 50):
         eventually(partial(created, broker, names[start:][:50]), 120)
-    times = []
-    for _ in range(POLLS + 1):
-        advance(broker, names, groups)
-        times.append(timed(lambda: poll(cluster.pk)))
+
+    def one(*, moving=True, sampled=False):
+        if moving:
+            advance(broker, names, groups)
+        Poll.objects.update(sampled_at=time.time() + (-30 if sampled else 60))
+        return timed(lambda: poll(cluster.pk))
+
+    for _ in range(WARMING):
+        one()
+    rounds = [(one(), one(sampled=True), one(moving=False)) for _ in range(POLLS)]
     stored = [each for row in Progress.objects.all() for each in row.standings]
     assert (len(stored), all(1 <= each.lag <= 3 for each in stored)) == (groups * 2 * PARTITIONS, True)
     assert not Progress.objects.filter(oldest_unread=None).exists()
-    return statistics.median(times[1:]), median(lambda: poll(cluster.pk), POLLS)
+    return map(statistics.median, zip(*rounds, strict=True))
 
 
 def command(broker, *arguments):
@@ -97,17 +104,18 @@ def main():
         admin = create_user(actor=None, username="poller", is_superuser=True)
         cluster = register_cluster(actor=admin, slug="stock", name="Stock", **broker.connection())
         spare_the_collector()  # as the worker does
-        tenth, _ = polls(broker, cluster, GROUPS // 10)
-        moving, still = polls(broker, cluster, GROUPS)
-        start_up, _ = command(broker, "--describe", "--group", "g0")
+        tenth, *_ = polls(broker, cluster, GROUPS // 10)
+        moving, sampled, still = polls(broker, cluster, GROUPS)
+        command(broker, "--describe", "--all-groups")  # its calls get to warm the broker too
+        start_up = statistics.median(command(broker, "--describe", "--group", "g0")[0] for _ in range(3))
         whole, output = sorted(command(broker, "--describe", "--all-groups") for _ in range(3))[1]
     assert len(re.findall(r"^g\d+ +t\d+ ", output, re.MULTILINE)) == GROUPS * 2 * PARTITIONS
     peer = whole - start_up
-    report("ConsumerGroupCommand, without Java's start-up", f"{peer / 1000:.1f} s")
-    report(
-        "One poll, stored, with every group moving and behind",
-        f"{moving:.0f} ms = {peer / moving:.0f} times as fast",
-        "30",
-    )
-    report("One poll, with nothing changed", f"{still:.0f} ms = {peer / still:.0f} times as fast", "30")
+    report("ConsumerGroupCommand, without Java's start-up", f"{peer / 1000:.1f} s, and {whole / 1000:.1f} s with it")
+    for what, took in (
+        ("One poll, stored, with every group moving and behind", moving),
+        ("The same, with a sample for the history", sampled),
+        ("One poll, with nothing changed", still),
+    ):
+        report(what, f"{took:.0f} ms = {peer / took:.1f} times as fast", "30")
     report("Ten times the groups and topics", f"{moving / tenth:.1f} times the {tenth:.0f} ms", "12")

@@ -15,9 +15,9 @@ from market import search
 from market.models import ASSET_RELATED, Asset, AssetSource, Subscription
 from topics.models import Cluster, Credential, Grant, Proposal, Topic
 from topics.models.sealing import seal
-from topics.progress.bulk import upsert
 from topics.progress.models import Group, Log, Poll, Progress
 from topics.query.models import Schema
+from workspaces.bulk import upsert
 from workspaces.models import AuditEntry, Organization, User, Workspace
 from workspaces.services import roles
 from workspaces.services.accounts import create_user

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from market.models import Asset, Subscription
 from market.sql import Seconds
-from topics.progress.bulk import rows_of
+from workspaces.bulk import rows_of
 from workspaces.models import User
 
 _PERIOD = timedelta(days=30)

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator
 
 Offsets = dict[str, dict[int, int]]  # by topic and partition
-Fetched = tuple[str, int, memoryview, list[tuple[int, int]], int]
+Fetched = tuple[tuple[str, int], memoryview, list[tuple[int, int]], int]
 FETCH_VERSION, LIST_OFFSETS_VERSION, OFFSET_FETCH_VERSION = 11, 4, 8  # the layouts below are those of these versions
 _int = struct.Struct(">i").unpack_from
 _fetched = struct.Struct(">ih8xq8xi").unpack_from
@@ -14,7 +14,7 @@ _NO_NOTE_ERROR_OR_TAG = 0x01_0000_00
 
 
 def fetched(data: memoryview) -> Iterator[Fetched]:
-    """Of each partition with no error: topic, number, records, aborts (first offset and producer), stable end."""
+    """Of each partition with no error: its place, records, aborts (first offset and producer), stable end."""
     at = 18
     for _ in range(_int(data, 14)[0]):
         name, count, at = _topic(data, at)
@@ -28,7 +28,7 @@ def fetched(data: memoryview) -> Iterator[Fetched]:
             start, size = at + 8, _int(data, at + 4)[0]
             at = start + size if size > 0 else start
             if not error:
-                yield name, number, data[start:at], aborted, stable_end
+                yield (name, number), data[start:at], aborted, stable_end
 
 
 def listed(data: memoryview) -> Iterator[tuple[tuple[str, int], int]]:

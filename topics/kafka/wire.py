@@ -27,6 +27,7 @@ from topics.kafka.values import Login
 
 CONNECT_SECONDS = 3.0
 REQUEST_SECONDS = 10.0
+_TRICKLE_BYTES, _TRICKLE_SECONDS = 4096, 0.0003
 _SOCKET_OPTIONS = [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1), (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)]
 _PROBLEMS: list[tuple[Any, Problem]] = [
     (ssl.SSLCertVerificationError, Problem.BAD_CERTIFICATE),
@@ -181,6 +182,10 @@ class Wire:
             raise outcomes[0] if outcomes else UnavailableError(Problem.BUSY, "no broker is registered")
         return responses
 
+    def learn(self, brokers: Mapping[int, str]) -> None:
+        """Their addresses, as another wire's `metadata` has just given them."""
+        self._brokers = dict(brokers)
+
     def metadata(self, topics: Collection[str] | None = ()) -> Any:
         """With None, of every topic."""
         named = None if topics is None else [MetadataRequest.MetadataRequestTopic(name=name) for name in topics]
@@ -306,6 +311,8 @@ def _fill(sock: socket.socket, buffer: memoryview) -> memoryview:
         if not (count := sock.recv_into(rest)):
             raise ConnectionResetError
         rest = rest[count:]
+        if count < _TRICKLE_BYTES < len(rest):  # Kafka writes each partition separately, and waking for each is costly
+            time.sleep(_TRICKLE_SECONDS)
     return buffer
 
 

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from topics.models import Cluster
-from topics.progress.bulk import rows_of, upsert
 from topics.progress.models import Log, Progress, Sample
 from topics.progress.observing import Observation
+from workspaces.bulk import rows_of, upsert
 
 
 class Tier(NamedTuple):

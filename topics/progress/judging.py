@@ -51,6 +51,10 @@ class Standing(msgspec.Struct, array_like=True, gc=False):
     unread_at: float | None = None  # when the oldest of them was written
 
 
+read_extents = msgspec.json.Decoder(list[Extent]).decode
+read_standings = msgspec.json.Decoder(list[Standing]).decode
+
+
 class Retention(NamedTuple):
     seconds: float | None = None
     by_size: bool = False
@@ -73,33 +77,30 @@ def follow(
     owners: Mapping[int, str],
     before: Iterable[Standing],
     now: int,
-) -> list[Standing]:
-    """A group's standing on each partition that it has an offset on, or holds."""
-    found, earlier = [], {each.partition: each for each in before}
+) -> tuple[list[Standing], int | None]:
+    """A group's standing on each partition that it has an offset on or holds, and how far its offsets have moved."""
+    found, steps, earlier = [], [], {each.partition: each for each in before}
     for number in sorted(offsets.keys() | owners.keys() if owners else offsets):
         if not 0 <= number < len(extents):
             continue
-        committed, end, owner, last = (
-            offsets.get(number),
-            extents[number].end,
-            owners.get(number, ""),
-            earlier.get(number),
-        )
+        committed, end, last = offsets.get(number), extents[number].end, earlier.get(number)
         lag = None if committed is None or end is None else end - committed if end > committed else 0
+        each = Standing(number, committed, end, lag, owners.get(number, ""), now, None, now if lag else None)
+        found.append(each)
         if last is None:
-            found.append(Standing(number, committed, end, lag, owner, now, None, now if lag else None))
-        elif last.committed != committed:
-            found.append(Standing(number, committed, end, lag, owner, last.first_seen, now, now if lag else None))
+            continue
+        each.first_seen = last.first_seen
+        if committed is not None and last.committed is not None:
+            steps.append(committed - last.committed)
+        if last.committed != committed:
+            each.moved_at = now
         elif lag == 0 or (last.lag == 0 and last.end == end):  # only markers remain, as was found before
-            found.append(Standing(number, committed, end, 0, owner, last.first_seen, last.moved_at))
+            each.moved_at, each.lag, each.waiting_since = last.moved_at, 0, None
         else:
+            each.moved_at, each.unread_at = last.moved_at, last.unread_at if lag else None
             # A member that has just come gets its time.
-            waiting = now if owner and not last.owner else last.waiting_since or now
-            unread_at = last.unread_at if lag else None
-            found.append(
-                Standing(number, committed, end, lag, owner, last.first_seen, last.moved_at, waiting, unread_at)
-            )
-    return found
+            each.waiting_since = now if each.owner and not last.owner else last.waiting_since or now
+    return found, sum(steps) if steps else None
 
 
 def smoothed(rate: float | None, gained: int | None, seconds: float | None) -> float | None:
@@ -111,9 +112,10 @@ def smoothed(rate: float | None, gained: int | None, seconds: float | None) -> f
     return rate if rate >= 0.001 else 0.0
 
 
-def gain(before: Mapping[int, int | None], after: Iterable[tuple[int, int | None]]) -> int | None:
-    """How far the offsets that are known both times have moved, by partition."""
-    steps = [new - old for number, new in after if new is not None and (old := before.get(number)) is not None]
+def growth(before: Iterable[Extent], after: Iterable[Extent]) -> int | None:
+    """How far the ends that are known both times have moved."""
+    pairs = zip(before, after, strict=False)
+    steps = [new.end - old.end for old, new in pairs if old.end is not None and new.end is not None]
     return sum(steps) if steps else None
 
 

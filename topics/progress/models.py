@@ -7,20 +7,16 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Self
 
-import msgspec
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from topics.models import Cluster, Grant, Topic
-from topics.progress.judging import Extent, Risk, Standing, Status
+from topics.progress.judging import Extent, Risk, Standing, Status, read_extents, read_standings
 from workspaces.models import AuditScope, Scoped, ScopedQuerySet, User, Workspace
 from workspaces.models.workspace import overseen
 from workspaces.rights import Right
-
-read_extents = msgspec.json.Decoder(list[Extent]).decode
-read_standings = msgspec.json.Decoder(list[Standing]).decode
 
 
 def moment(seconds: float | None) -> datetime | None:

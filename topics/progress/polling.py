@@ -2,38 +2,29 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import timedelta
-from operator import attrgetter
 from typing import Any
 
-import msgspec
 from django.db import connections
 from django.utils import timezone
 
 from topics.kafka.errors import KafkaError
-from topics.kafka.groups import GroupFacts
 from topics.models import ApplicationPrefix, Cluster, Grant, GroupClaim, Permission, Topic
 from topics.progress.alerts import check_alerts
-from topics.progress.bulk import rows_of, upsert
+from topics.progress.assessing import ROW, Known, Row, pack
 from topics.progress.history import sample
-from topics.progress.judging import Standing, Verdict, gain, judge, smoothed
-from topics.progress.models import Group, Log, Poll, Progress, read_extents, read_standings
-from topics.progress.observing import Known, Observation, observe
+from topics.progress.judging import read_extents
+from topics.progress.models import Group, Log, Poll, Progress
+from topics.progress.observing import Observation, observe
 from topics.sync.reasons import explain
+from workspaces.bulk import rows_of, upsert
 from workspaces.locks import try_lock
 from workspaces.writes import exclusive
 
 _GROUP = ("workspace_id", "state", "protocol", "coordinator", "packed")
 _LOG = ("topic_id", "application_id", "packed", "rate", "written_at")
-_ROW = ("packed", "active", *Verdict._fields)
-_OFFSET = attrgetter("partition", "committed")
-_UNJOINED_SECONDS = 60
 _LAST_READ_STEP = timedelta(minutes=5)
-
-
-def _pack(value: object) -> str:
-    return msgspec.json.encode(value).decode()
 
 
 def poll(cluster_id: int) -> None:
@@ -42,7 +33,7 @@ def poll(cluster_id: int) -> None:
             return
         began, store = time.time(), _Store(cluster)
         try:
-            seen = observe(cluster.login(), store.recall)
+            seen = observe(cluster.login(), store.poll.at, store.recall)
         except KafkaError as error:
             Poll.objects.filter(pk=cluster_id).update(tried_at=began, problem=explain(error))
             return
@@ -61,18 +52,13 @@ class _Store:
         self._load_logs()
         self._load_groups()
         names = {row[0]: name for name, row in self.groups.items()}
-        self.rows: dict[int, dict[str, tuple[Any, ...]]] = defaultdict(dict)  # by the log's ID and the group's name
-        for row in rows_of(
-            Progress.objects.filter(group__cluster=self.cluster).values_list("log", "group", "pk", *_ROW)
-        ):
-            self.rows[row[0]][names[row[1]]] = row[2:]
-        self.known = {
-            name: Known(
-                log[1], log[-1] is not None, {key: read_standings(row[1]) for key, row in self.rows[log[0]].items()}
-            )
-            for name, log in self.logs.items()
+        rows: dict[int, dict[str, Row]] = defaultdict(dict)  # by the log's ID and the group's name
+        for row in rows_of(Progress.objects.filter(group__cluster=self.cluster).values_list("log", "group", *ROW)):
+            rows[row[0]][names[row[1]]] = row[2:]
+        return {
+            name: Known(kafka_id, read_extents(packed), rate, written_at, rows[pk])
+            for name, (pk, kafka_id, _topic, _application, packed, rate, written_at) in self.logs.items()
         }
-        return self.known
 
     def _load_logs(self) -> None:
         self.logs = {
@@ -85,44 +71,35 @@ class _Store:
         self.groups = {row[0]: row[1:] for row in rows_of(stored)}
 
     def save(self, seen: Observation, began: float) -> None:
-        elapsed = None if self.poll.at is None else seen.at - self.poll.at
         self.prefixes = list(self.cluster.prefixes.filter(state=ApplicationPrefix.State.ACTIVE))
-        rates = self._save_logs(seen, elapsed)
+        self._save_logs(seen)
         self._save_groups(seen)
-        self._save_rows(seen, rates, elapsed)
+        self._save_rows(seen)
         partial = not seen.complete or any(each.end is None for topic in seen.topics.values() for each in topic.extents)
         sampled_at = sample(self.cluster, seen, self.poll.sampled_at, {name: row[0] for name, row in self.logs.items()})
         Poll.objects.filter(pk=self.cluster.pk).update(
             at=seen.at, tried_at=began, sampled_at=sampled_at, partial=partial, problem=""
         )
 
-    def _save_logs(self, seen: Observation, elapsed: float | None) -> dict[str, float | None]:
-        gone = [name for name, row in self.logs.items() if name not in seen.topics or seen.topics[name].id != row[1]]
-        _delete(Log, [self.logs[name][0] for name in gone])
-        for name in gone:
-            del self.rows[self.logs.pop(name)[0]]
+    def _save_logs(self, seen: Observation) -> None:
+        ids = {name: topic.id for name, topic in seen.topics.items()}
+        _delete(Log, [self.logs.pop(name)[0] for name, row in list(self.logs.items()) if ids.get(name) != row[1]])
         topics = dict(self.cluster.topics.filter(state=Topic.State.ACTIVE).values_list("kafka_id", "pk"))
-        changed, rates, id_field, database = [], {}, Log._meta.get_field("kafka_id"), connections["default"]
+        changed, id_field, database = [], Log._meta.get_field("kafka_id"), connections["default"]
         for name, topic in seen.topics.items():
-            old = self.logs.get(name)
-            last = {number: each.end for number, each in enumerate(read_extents(old[4]))} if old else {}
-            gained = gain(last, enumerate([each.end for each in topic.extents]))
-            rates[name] = smoothed(old[5] if old else None, gained, elapsed)
-            written_at = seen.at if gained else topic.written_at or (old and old[6])
             application = next((each.workspace_id for each in self.prefixes if name.startswith(each.prefix)), None)
-            values = (topics.get(topic.id), application, _pack(topic.extents), rates[name], written_at)
-            if old is None or old[2:] != values:
-                changed.append((self.cluster.pk, name, id_field.get_db_prep_value(topic.id, database), *values))
+            values = (topics.get(ids[name]), application, pack(topic.extents), topic.rate, topic.written_at)
+            if self.logs.get(name, ())[2:] != values:
+                changed.append((self.cluster.pk, name, id_field.get_db_prep_value(ids[name], database), *values))
         upsert(Log, ("cluster_id", "name"), ("kafka_id", *_LOG), changed)
         if seen.topics.keys() - self.logs.keys():
             self._load_logs()
-        return rates
 
     def _save_groups(self, seen: Observation) -> None:
         owner_of, changed = _owners(self.cluster, self.prefixes), []
         for group in seen.groups:
             members = {each.id: (each.client, each.host, bool(each.holds)) for each in group.members}
-            values = (owner_of(group.name), group.state, group.protocol, group.coordinator, _pack(members))
+            values = (owner_of(group.name), group.state, group.protocol, group.coordinator, pack(members))
             if self.groups.get(group.name, ())[1:] != values and _is_storable(group.name):
                 changed.append((self.cluster.pk, group.name, *values))
         upsert(Group, ("cluster_id", "name"), _GROUP, changed)
@@ -131,46 +108,27 @@ class _Store:
         if changed:
             self._load_groups()
 
-    def _save_rows(self, seen: Observation, rates: Mapping[str, float | None], elapsed: float | None) -> None:
-        now, groups = int(seen.at), {each.name: each for each in seen.groups if each.name in self.groups}
-        changed, left, readers = [], [], set()
+    def _save_rows(self, seen: Observation) -> None:
+        groups = {each.name: row for each in seen.groups if (row := self.groups.get(each.name))}
+        changed, readers = [], set()
         for name, topic in seen.topics.items():
             log_id, _kafka_id, topic_id, *_rest = self.logs[name]
-            rows = self.rows[log_id]
-            left += [row[0] for key, row in rows.items() if key not in topic.standings and key in groups]
-            for key, standings in topic.standings.items():
-                if key not in groups:
-                    continue
-                old, active = rows.get(key), _is_active(groups[key], standings, now)
-                gained = (
-                    gain(dict(map(_OFFSET, self.known[name].standings[key])), map(_OFFSET, standings)) if old else None
-                )
-                both_rates = rates[name], smoothed(old[5] if old else None, gained, elapsed)
-                verdict = judge(
-                    standings, topic.extents, active=active, rates=both_rates, retention=topic.retention, now=now
-                )
-                values = (_pack(standings), active, *verdict)
-                if old is None or old[1:] != values:
-                    changed.append((self.groups[key][0], log_id, *values))
-                if gained or (old is None and (active or elapsed)):  # a group may come, read and go between two polls
-                    readers.add((self.groups[key][1], topic_id))
-        upsert(Progress, ("group_id", "log_id"), _ROW, changed)
-        _delete(Progress, left)
+            old = topic.last.rows
+            changed += [
+                (groups[key][0], log_id, *row)
+                for key, row in topic.rows.items()
+                if key in groups and row != old.get(key)
+            ]
+            readers.update([(groups[key][1], topic_id) for key in topic.have_read if key in groups])
+            if left := [groups[key][0] for key in old.keys() - topic.rows.keys() if key in groups]:
+                Progress.objects.filter(log=log_id, group__in=left).delete()
+        upsert(Progress, ("group_id", "log_id"), ROW, changed)
         _note_reads(self.cluster, readers)
 
 
 def _is_storable(name: str) -> bool:
     """Kafka takes any text for a group's name. PostgreSQL's text and indexes don't."""
     return "\0" not in name and len(name.encode()) <= 2000
-
-
-def _is_active(group: GroupFacts, standings: list[Standing], now: int) -> bool:
-    if group.members:
-        return any(each.owner for each in standings) or group.state != "Stable"
-    if group.state != "Empty":
-        return True
-    # A client that picks its partitions itself, as Flink does, commits without being a member.
-    return not group.protocol and any(now - (each.moved_at or 0) < _UNJOINED_SECONDS for each in standings)
 
 
 def _owners(cluster: Cluster, prefixes: list[ApplicationPrefix]) -> Callable[[str], int | None]:

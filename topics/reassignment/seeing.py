@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from topics.kafka import offsets
 from topics.kafka.cluster import answering_brokers, registered_brokers
-from topics.kafka.fetching import Times
 from topics.kafka.layout import Disk, Layout, Partition, Place, read_disks, read_layout
+from topics.kafka.times import Times
 from topics.kafka.wire import Wire
 from topics.models import Cluster, Stop, Topic
 from topics.reassignment.checking import managed, minimums

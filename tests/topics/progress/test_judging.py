@@ -12,7 +12,7 @@ def run(steps, active=True):
         committed, now = committed + gained, 1000 + number * 15
         rates = smoothed(rates[0], produced, 15), smoothed(rates[1], gained, 15)
         extents = [Extent(0, end, 1, [1], 1)]
-        last = follow(extents, {0: committed}, {0: "member"} if active else {}, last, now)
+        last, _moved = follow(extents, {0: committed}, {0: "member"} if active else {}, last, now)
         verdict = judge(last, extents, active=active, rates=rates, retention=Retention(), now=now)
     return verdict
 

@@ -188,7 +188,7 @@ def test_history_gives_rates_and_stays_bounded(world, broker, monkeypatch):
     assert (last["produce_rate"], last["consume_rate"], last["lag"]) == (2, 1, 60)
 
     cluster, at = Cluster.objects.get(), clock[0]
-    seen = observing.observe(cluster.login(), dict)
+    seen = observing.observe(cluster.login(), None, dict)
     seen.topics[NAME].standings.clear()
     logs = dict(Log.objects.values_list("name", "pk"))
     for moment in [*range(0, 9 * 86_400, 900), *range(9 * 86_400, 9 * 86_400 + 7200, 15)]:
