@@ -6,10 +6,12 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from approvals import forms
+from approvals.deciders import may_decide
 from approvals.kinds import KINDS
 from approvals.models import Request
 from approvals.presenting import RELATED, present
 from workspaces.base.admin import ServiceAdmin
+from workspaces.base.pages import UserRequest
 from workspaces.rights import Right
 
 
@@ -29,6 +31,13 @@ class RequestAdmin(ServiceAdmin):
     list_select_related = RELATED
     search_fields = ["subject", "=requester__username"]
     fields = readonly_fields = [*list_display, "facts", "reason", "decided_at", "comment"]
+
+    def fetch(self, request: UserRequest, object_id: int) -> Any:
+        """A decider is spared the search through all that they administer."""
+        found = Request.objects.filter(pk=object_id).first()
+        if found and self.has_view_permission(request) and may_decide(request.user, found):
+            return found
+        return super().fetch(request, object_id)
 
     @admin.display(description=_("kind"), ordering="kind")
     def kind_label(self, request: Request) -> str:

@@ -34,3 +34,10 @@ def deciders_of(requests: Sequence[Request]) -> dict[int, Deciders]:
         for pk in stranded:
             found[pk] = {admin: name for admin, name in admins.items() if admin != requesters[pk]} or admins
     return found
+
+
+def may_decide(user: User, request: Request) -> bool:
+    """For what a page offers, so it is read once for each instance. A service asks `deciders_of`."""
+    if request.known_deciders is None:
+        request.known_deciders = deciders_of([request])[request.pk]
+    return user.pk in request.known_deciders

@@ -3,12 +3,13 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from approvals import services, talk
-from approvals.deciders import deciders_of
+from approvals.deciders import may_decide
 from approvals.kinds import KINDS
 from approvals.models import Request
 from approvals.presenting import present
 from workspaces.base.fields import comment_field
 from workspaces.base.forms import OperationForm
+from workspaces.ids import MAX_ID
 from workspaces.models import User
 
 
@@ -17,7 +18,7 @@ class _Decision(OperationForm[Request]):
 
     @classmethod
     def permitted(cls, actor: User, target: Request) -> bool:
-        return actor.pk in deciders_of([target])[target.pk]
+        return may_decide(actor, target)
 
     @classmethod
     def applies(cls, target: Request) -> bool:
@@ -96,7 +97,7 @@ class IdsField(forms.Field):
     widget = forms.MultipleHiddenInput
 
     def to_python(self, value: list[str] | None) -> list[int]:
-        return [forms.IntegerField(min_value=1, max_value=2**62).clean(item) for item in value or []]
+        return [forms.IntegerField(min_value=1, max_value=MAX_ID).clean(item) for item in value or []]
 
 
 class ApproveManyForm(forms.Form):

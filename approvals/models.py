@@ -83,6 +83,7 @@ class Request(Scoped):
     comment = models.CharField(_("comment"), max_length=MAX_COMMENT, blank=True)
 
     objects = RequestQuerySet.as_manager()
+    known_deciders: dict[int, str] | None = None
 
     class Meta:
         verbose_name = _("request")
