@@ -42,6 +42,7 @@ from workspaces.base.api import (
 from workspaces.base.filters import IdFilter
 from workspaces.base.protocol import Ranked
 from workspaces.base.uploads import download
+from workspaces.ids import ID_PATTERN
 from workspaces.models import User
 from workspaces.rights import Right
 
@@ -225,7 +226,7 @@ class AssetViewSet(ScopedViewSet):
         return Response(AttachmentSerializer(assets.attachments_of(asset).last()).data, 201)
 
     @extend_schema(responses=BINARY, parameters=_ATTACHMENT)
-    @action(["get"], detail=True, url_path=r"attachments/(?P<attachment>[0-9]{1,18})")
+    @action(["get"], detail=True, url_path=f"attachments/(?P<attachment>{ID_PATTERN})")
     def attachment(self, request: Call, pk: str, attachment: str) -> HttpResponse:
         found = get_object_or_404(assets.attachments_of(self.get_object()), pk=attachment)
         return download(found.name, bytes(found.data))

@@ -1,4 +1,3 @@
-import re
 from typing import Any
 
 from django import forms
@@ -12,6 +11,7 @@ from topics.services import creating
 from topics.services.extras import known_tags
 from workspaces.base.fields import SlugChoiceField
 from workspaces.base.forms import ForWorkspaceDevelopers
+from workspaces.ids import is_id
 
 _FOR_REQUESTS = ("ips", "daily_volume", "peak_rate", "owners")
 
@@ -89,7 +89,7 @@ class CreateForm(ForWorkspaceDevelopers, DetailsForm):
         self.reload_on_change("cluster")
         self.fields["tags"].widget.suggestions = known_tags(self.actor)
         self.folded = [*_FOR_REQUESTS, "config"]
-        if re.fullmatch("[0-9]{1,18}", self.initial.get("copy", "")):
+        if is_id(self.initial.get("copy", "")):
             self._copy(Topic.objects.filter(workspace=self.target).fetch(self.actor, pk=self.initial["copy"]), clusters)
         chosen = self.data.get("cluster") or self.initial.get("cluster")
         if cluster := next((each for each in clusters if each.slug == chosen), None) or clusters.first():

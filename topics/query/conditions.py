@@ -22,7 +22,7 @@ UNUSABLE = (ValueError, RecursionError)  # what reading a record that is no JSON
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,60})(\.[0-9]{1,60})?")
 _LITERALS = {True: "true", False: "false", None: "null"}
 Test = Callable[[Any], bool]
-Sieve = Callable[[Sequence[Any]], Iterable[Any]]  # something true or false for each
+BulkTest = Callable[[Sequence[Any]], Iterable[Any]]  # something true or false for each
 
 
 class Condition(NamedTuple):
@@ -57,25 +57,27 @@ class Reader:
 
         return test
 
-    def sieve(self, conditions: Sequence[Condition]) -> Sieve:
+    def bulk_test(self, conditions: Sequence[Condition]) -> BulkTest:
         """Whether all of them hold, for each of many."""
-        sieves = [self._sieve(condition) for condition in conditions]
+        bulk_tests = [self._bulk_test(condition) for condition in conditions]
         return (
-            sieves[0] if len(sieves) == 1 else lambda rows: map(all, zip(*[each(rows) for each in sieves], strict=True))
+            bulk_tests[0]
+            if len(bulk_tests) == 1
+            else lambda rows: map(all, zip(*[each(rows) for each in bulk_tests], strict=True))
         )
 
-    def _sieve(self, condition: Condition) -> Sieve:
+    def _bulk_test(self, condition: Condition) -> BulkTest:
         test, texts_fit = self.test(condition), _matchers(condition)[0]
         if "." in condition.field:
             return partial(map, test)
         get = attrgetter(self._slots[condition.field])
 
-        def sieve(rows: Sequence[Any]) -> Iterable[Any]:
+        def bulk_test(rows: Sequence[Any]) -> Iterable[Any]:
             if set(map(type, values := list(map(get, rows)))) != {str}:
                 return map(test, rows)
             return map(not_, texts_fit(values)) if condition.op == "not in" else texts_fit(values)
 
-        return sieve
+        return bulk_test
 
 
 def _shape(paths: Iterable[Sequence[str]]) -> Any:
@@ -105,12 +107,12 @@ def _collect(value: Any, path: Sequence[str], depth: int, found: list[Any]) -> N
         found.append(value)
 
 
-def _matchers(condition: Condition) -> tuple[Sieve, Test]:
+def _matchers(condition: Condition) -> tuple[BulkTest, Test]:
     """One for many texts, and one for any plain value."""
     return (_like if condition.op == "like" else _among)(condition.values)
 
 
-def _among(values: Sequence[str]) -> tuple[Sieve, Test]:
+def _among(values: Sequence[str]) -> tuple[BulkTest, Test]:
     texts = frozenset(values)
     numbers = {float(text) if "." in text else int(text) for text in texts if _NUMBER.fullmatch(text)}
 
@@ -122,7 +124,7 @@ def _among(values: Sequence[str]) -> tuple[Sieve, Test]:
     return partial(map, texts.__contains__), fits
 
 
-def _like(patterns: Sequence[str]) -> tuple[Sieve, Test]:
+def _like(patterns: Sequence[str]) -> tuple[BulkTest, Test]:
     matches = re.compile("|".join(map(_pattern, patterns)), re.DOTALL).match
     part = re.fullmatch(r"(%?)([^%]*)\1", patterns[0]) if len(patterns) == 1 else None  # the usual one needs no regex
 

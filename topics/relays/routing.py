@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from django.utils.translation import gettext as _
 
-from topics.query.conditions import UNUSABLE, Reader, Sieve
+from topics.query.conditions import UNUSABLE, BulkTest, Reader
 from topics.query.decoding import Decoder
 from topics.query.thrift import event_class, short_name
 from topics.relays.models import Route
@@ -68,7 +68,7 @@ def _by_conditions(named: list[tuple[str, Route]], decoder: Decoder) -> Router:
     if not conditional:
         return lambda values: [always] * len(values)
     reader = Reader(condition for _target, each in conditional for condition in each)
-    decide = _remembering(_deciding([(target, reader.sieve(each)) for target, each in conditional], always))
+    decide = _remembering(_deciding([(target, reader.bulk_test(each)) for target, each in conditional], always))
     no_value = Unreadable(_("It has no value, so the conditions can't be tried on it."), always)
     no_object = Unreadable(_("It is no JSON object, so the conditions can't be tried on it."), always)
 
@@ -113,12 +113,12 @@ def _remembering(decide: Callable[[list[Any]], list[Any]]) -> Callable[[list[Any
     return decide_all
 
 
-def _deciding(sieves: list[tuple[str, Sieve]], always: Targets) -> Callable[[list[Any]], list[Targets]]:
+def _deciding(bulk_tests: list[tuple[str, BulkTest]], always: Targets) -> Callable[[list[Any]], list[Targets]]:
     def decide(rows: list[Any]) -> list[Targets]:
         found = [always] * len(rows)
-        for target, sieve in sieves:
+        for target, bulk_test in bulk_tests:
             with_it = (*always, target)
-            for index in compress(range(len(rows)), sieve(rows)):
+            for index in compress(range(len(rows)), bulk_test(rows)):
                 if found[index] is always:
                     found[index] = with_it
                 elif target not in found[index]:

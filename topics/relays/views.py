@@ -1,4 +1,3 @@
-import re
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -17,6 +16,7 @@ from topics.relays.presenting import present
 from workspaces.base.pages import UserRequest, enter_workspace, overseen_workspace, paginate
 from workspaces.base.uploads import download
 from workspaces.errors import ConflictError, UnavailableError, why
+from workspaces.ids import is_id
 from workspaces.models import Workspace
 
 
@@ -63,7 +63,7 @@ def trial(request: UserRequest, slug: str) -> HttpResponse:
     user, editing = request.user, request.POST.get("relay", "")
     form_class: Any = NewPushForm if request.POST.get("kind") == Relay.Kind.PUSH else NewForwardForm
     target: Any = Workspace.objects.fetch(user, slug=slug)
-    if re.fullmatch("[0-9]{1,18}", editing):
+    if is_id(editing):
         form_class, target = EditForm, Relay.objects.whole().fetch(user, pk=editing)
     if not form_class.permitted(user, target):
         raise PermissionDenied(_("Your roles don't allow this."))

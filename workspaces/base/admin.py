@@ -18,6 +18,7 @@ from unfold.admin import ModelAdmin
 from workspaces.base.forms import OperationForm
 from workspaces.base.pages import UserRequest, operate
 from workspaces.base.showing import admin_url, reader_of
+from workspaces.ids import is_id
 from workspaces.models.base import not_found
 from workspaces.rights import Right
 
@@ -69,7 +70,7 @@ class ServiceAdmin(ModelAdmin):
         """Only the declared filters: by default, any column can be probed, a password hash too."""
         fields = [entry[0] if isinstance(entry, tuple) else entry for entry in self.list_filter]
         suffixes = ("exact", "id__exact", "gte", "lt", "isnull")
-        if re.search(r"\d{19}", value):  # too large a number for the database
+        if not all(is_id(number) for number in re.findall(r"\d+", value)):
             return False
         return lookup in {*fields, *(f"{field}__{suffix}" for field in fields for suffix in suffixes)}
 

@@ -15,6 +15,7 @@ from rest_framework.response import Response
 
 from workspaces.base.fields import MomentField
 from workspaces.base.uploads import MAX_FILE_BYTES, Upload
+from workspaces.ids import ID_PATTERN, MAX_ID
 from workspaces.models import User
 from workspaces.models.base import MAX_COMMENT, MAX_DESCRIPTION
 from workspaces.text import folded, split_list
@@ -77,7 +78,7 @@ def texts(*, most: int = 100, **kwargs: Any) -> serializers.ListField:
 
 
 def id_list(**kwargs: Any) -> serializers.ListField:
-    child = serializers.IntegerField(min_value=1, max_value=2**62)
+    child = serializers.IntegerField(min_value=1, max_value=MAX_ID)
     return serializers.ListField(child=child, min_length=1, max_length=500, **kwargs)
 
 
@@ -174,7 +175,7 @@ class ScopedView(viewsets.GenericViewSet[Any]):
     model: ClassVar[Any]
     related: ClassVar[tuple[str, ...]] = ()
     filterset_class: Any = None
-    lookup_value_regex = r"[0-9]{1,18}"
+    lookup_value_regex = ID_PATTERN
 
     @property
     def actor(self) -> User:

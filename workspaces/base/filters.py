@@ -5,6 +5,7 @@ from typing import Any
 import django_filters as filters
 from django import forms
 
+from workspaces.ids import MAX_ID
 from workspaces.text import folded
 
 
@@ -17,4 +18,4 @@ class IdFilter(filters.NumberFilter):
     field_class = forms.IntegerField
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, min_value=0, max_value=2**62, **kwargs)  # the database takes no larger number
+        super().__init__(*args, min_value=0, max_value=MAX_ID, **kwargs)

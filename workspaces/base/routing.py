@@ -4,10 +4,12 @@ from typing import Any
 
 from django.urls import URLPattern, re_path
 
+from workspaces.ids import ID_PATTERN
+
 _PARTS = {
     "{workspace}": r"workspaces/(?P<slug>[\w-]{1,63})",
     "{cluster}": r"clusters/(?P<slug>[\w-]{1,63})",
-    "{topic}": r"topics/(?P<pk>[0-9]{1,18})",
+    "{topic}": f"topics/(?P<pk>{ID_PATTERN})",
     "{place}": r"(?P<partition>[0-9]{1,9})/(?P<offset>[0-9]{1,18})",
 }
 

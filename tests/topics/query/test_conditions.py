@@ -16,8 +16,8 @@ def holds(record, field, op, *values):
     row, other = reader.read(json.dumps(record).encode()), reader.read(b"{}")
     verdict = reader.test(condition)(row)
     for conditions in ([condition], [condition] * 2):
-        assert list(map(bool, reader.sieve(conditions)([row, row]))) == [verdict, verdict]
-        assert list(map(bool, reader.sieve(conditions)([row, other]))) == [verdict, False]
+        assert list(map(bool, reader.bulk_test(conditions)([row, row]))) == [verdict, verdict]
+        assert list(map(bool, reader.bulk_test(conditions)([row, other]))) == [verdict, False]
     return verdict
 
 
