@@ -15,7 +15,7 @@ from bench.common import java_peer, megabytes, p95, report, site
 from portal.local.ports import free_block
 from tests.support.waiting import eventually
 
-RECORDS, PARTITIONS, TURNS = 4_000_000, 6, 3
+RECORDS, PARTITIONS, TURNS = 4_000_000, 6, 5
 RULES = {  # each matches a quarter of the records
     "equals": [("channel", "=", "app")],
     "like": [("customer", "like", "x")],

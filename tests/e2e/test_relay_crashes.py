@@ -11,6 +11,45 @@ from tests.support.stack import COMMAND, Stack
 from tests.support.waiting import eventually
 
 RECORDS, ROUNDS = 100_000, 5
+BACKLOG = 3_000_000
+
+
+def open_shop(stack, broker):
+    """Gives the admin's API, and two topics."""
+    admin = stack.api("admin")
+    admin.post("clusters/", slug="main", name="Main", **broker.connection())
+    admin.post("organizations/", slug="acme", name="Acme")
+    admin.post("workspaces/", slug="shop", name="Shop", organization="acme")
+    source, copy = (admin.post("topics/", workspace="shop", name=f"shop.{name}", partitions=6)["id"] for name in "ab")
+    admin.live(f"topics/{copy}/")
+    return admin, source, copy
+
+
+def test_a_forward_that_is_killed_in_a_backlog_is_exact(tmp_path):
+    with Broker(tmp_path / "kafka") as broker, Stack(tmp_path / "data", "up", "--no-kafka") as stack:
+        admin, source, copy = open_shop(stack, broker)
+        records = (b'{"n":%d,"last":%d}' % (n, n % 10) for n in range(BACKLOG))
+        broker.fill("shop.a", records, **{"linger.ms": 50})
+        routes = [{"destination": copy, "conditions": [{"field": "last", "op": "=", "values": "0"}]}]
+        fields = {"workspace": "shop", "name": "copy", "source": source, "start_from": "earliest", "routes": routes}
+        forward = admin.post(f"forwards/{admin.post('forwards/', **fields)['id']}/start/")
+        process = stack.child("portal relay")
+
+        def is_midway():
+            """It runs in short steps, so that it can't finish while this looks. Only a backlog loads aiokafka."""
+            process.resume()
+            time.sleep(0.05)
+            process.suspend()
+            return any("aiokafka" in each.path for each in process.memory_maps()) and broker.committed(forward["group"])
+
+        try:
+            eventually(is_midway, 90)
+        finally:
+            process.kill()
+        assert 0 < sum(broker.committed(forward["group"]).values()) < BACKLOG
+        eventually(lambda: time.sleep(1) or len(broker.records("shop.b")) >= BACKLOG // 10, 120)
+        copies = [json.loads(each.value())["n"] for each in broker.records("shop.b")]
+        assert sorted(copies) == list(range(0, BACKLOG, 10))
 
 
 def test_through_kills_and_a_brokers_restart_forwarding_is_exact_and_push_loses_nothing(tmp_path):
@@ -19,15 +58,8 @@ def test_through_kills_and_a_brokers_restart_forwarding_is_exact_and_push_loses_
         Stack(tmp_path / "data", "up", "--no-kafka") as stack,
         Server() as server,
     ):
-        admin = stack.api("admin")
-        admin.post("clusters/", slug="main", name="Main", **broker.connection())
-        admin.post("organizations/", slug="acme", name="Acme")
-        admin.post("workspaces/", slug="shop", name="Shop", organization="acme")
+        admin, source, copy = open_shop(stack, broker)
         admin.post("push-hosts/", host="127.0.0.1")
-        source, copy = (
-            admin.post("topics/", workspace="shop", name=f"shop.{name}", partitions=6)["id"] for name in "ab"
-        )
-        admin.live(f"topics/{copy}/")
         common = {"workspace": "shop", "source": source, "start_from": "earliest"}
         route = {"destination": copy, "conditions": [{"field": "n", "op": "not in", "values": "-1"}]}
         forward = admin.post("forwards/", name="copy", routes=[route], **common)

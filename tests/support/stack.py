@@ -7,7 +7,7 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -59,7 +59,11 @@ class Stack:
         return Remote(self.port, self.run("token", username).stdout.strip())
 
     def child(self, words):
-        return next((child for child in self.process.children() if words in " ".join(child.cmdline())), None)
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess):  # it has just been killed
+                if words in " ".join(child.cmdline()):
+                    return child
+        return None
 
     def is_healthy(self, port=None):
         try:

@@ -19,7 +19,7 @@ from topics.kafka.errors import KafkaError
 from topics.kafka.fetching import fetch
 from topics.kafka.layout import read_layout
 from topics.kafka.records import Chunk
-from topics.kafka.taking import Consumed, Message, Taken
+from topics.kafka.taking import Consumed, Copies, Message, Taken
 from topics.kafka.values import Login
 from topics.kafka.wire import Wire
 
@@ -35,7 +35,7 @@ class Backlog:
     def __init__(self, login: Login, topic: str, positions: Mapping[int, int]) -> None:
         self._starts, self._closed = dict(positions), threading.Event()
         self._pieces: Queue[_Piece | None] = Queue(8)
-        self._partition, self._at = 0, 0
+        self._partition = self._at = self._size = 0
         self._records: list[Any] = []
         threading.Thread(target=self._read, args=(login, topic), name="backlog", daemon=True).start()
 
@@ -51,13 +51,14 @@ class Backlog:
             except (UnicodeDecodeError, CorruptRecordException):
                 return None
         self._at += _STRETCH
-        return _Stretch(self._partition, self._records[self._at - _STRETCH : self._at])
+        records = self._records[self._at - _STRETCH : self._at]
+        return _Stretch(self._partition, records, self._size, len(self._records))
 
     def close(self) -> None:
         self._closed.set()
 
     def _parse(self, partition: int, batches: list[bytes]) -> None:
-        self._partition, self._records = partition, []
+        self._partition, self._records, self._size = partition, [], sum(map(len, batches))
         for batch in batches:
             self._records += DefaultRecordBatch(batch)
         self._at = bisect_left(self._records, self._starts[partition], key=attrgetter("offset"))
@@ -107,10 +108,11 @@ def _cut(partition: int, chunk: Chunk) -> Iterator[_Piece]:
 
 
 class _Stretch:
-    """Records of one partition, in order."""
+    """Records of one partition, in order, out of a piece of so many bytes and records."""
 
-    def __init__(self, partition: int, records: list[Any]) -> None:
+    def __init__(self, partition: int, records: list[Any], piece_bytes: int, piece_records: int) -> None:
         self._partition, self._records = partition, records
+        self._largest, self._size = piece_bytes, piece_bytes * len(records) // piece_records
 
     def __len__(self) -> int:
         return len(self._records)
@@ -126,6 +128,9 @@ class _Stretch:
             )
             for each in compress(self._records, wanted)
         ]
+
+    def copies(self, wanted: Iterable[object], largest: int) -> Copies | None:
+        return Copies(compress(self._records, wanted), self._size) if self._largest <= largest else None
 
     def ends(self, count: int) -> dict[int, int]:
         return {self._partition: self._records[count - 1].offset + 1} if count else {}

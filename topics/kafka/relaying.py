@@ -278,11 +278,10 @@ class Sink:
         try:
             self._begin()
             for message, topics in sends:
+                at = -1 if (stamp := message.timestamp) is None else stamp
                 for topic in topics:
                     # No partition and no callbacks. Keywords would make this call much slower.
-                    produce(
-                        topic, message.value, message.key, -1, None, None, message.timestamp, message.headers or None
-                    )
+                    produce(topic, message.value, message.key, -1, None, None, at, message.headers or None)
             self._producer.poll(0)  # or all that Kafka has taken stays in memory until the commit
         except client.KafkaException as error:
             self._unsent = error.args[0]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from operator import methodcaller
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import confluent_kafka as client
 import msgspec
@@ -22,6 +22,11 @@ class Message(msgspec.Struct, gc=False):
     headers: Headers | None  # None if a name is not UTF-8, as Kafka's protocol says that it must be
 
 
+class Copies(NamedTuple):
+    records: Iterable[Any]  # like a `Message`, but with no partition, and with None for no timestamp
+    size: int  # the bytes that were read for them
+
+
 class Taken(Protocol):
     def __len__(self) -> int: ...
 
@@ -29,6 +34,9 @@ class Taken(Protocol):
 
     def pick(self, wanted: Iterable[object]) -> list[Message]:
         """Those for which `wanted` has something true."""
+
+    def copies(self, wanted: Iterable[object], largest: int) -> Copies | None:
+        """The same with less work, if it is sure that none has over `largest` bytes or a bad header."""
 
     def ends(self, count: int) -> dict[int, int]:
         """By partition, the offset that follows the first so many."""
@@ -51,6 +59,9 @@ class Consumed:
             Message(each.partition(), each.offset(), each.timestamp()[1], each.key(), each.value(), _headers(each))
             for each in compress(self._records, wanted)
         ]
+
+    def copies(self, wanted: Iterable[object], largest: int) -> None:
+        return None
 
     def ends(self, count: int) -> dict[int, int]:
         records = self._records[:count]

@@ -86,6 +86,26 @@ def test_the_consumer_takes_over_where_the_backlog_gives_up(relaying, broker, hu
     assert numbers(broker) == list(range(1, 9000, 2))
 
 
+@pytest.mark.parametrize(
+    ("config", "odd_one", "reason"),
+    [
+        ({"max.message.bytes": "100000"}, {"key": "k", "value": "x" * 200_000}, "too large for orders.copy"),
+        ({"cleanup.policy": "compact"}, {"value": "x"}, "has no key"),
+    ],
+)
+def test_a_record_that_the_destination_cannot_take_becomes_a_dead_letter(
+    relaying, broker, hurried, config, odd_one, reason
+):
+    source, copy = relaying.topic("orders.in"), relaying.topic("orders.copy", config=config)
+    broker.fill(
+        "orders.in", [*numbered(range(4000)), odd_one, *numbered(range(4000, 8000))], **{"batch.num.messages": 300}
+    )
+    path = relaying.forward(source, copy)
+    relaying.until(path, delivered=8000, dead_letters=1)
+    (letter,) = relaying.owner.all(f"{path}dead-letters/")
+    assert (sum(hurried) > 6000, reason in letter["reason"], numbers(broker)) == (True, True, list(range(8000)))
+
+
 def test_a_failure_in_the_middle_repeats_and_skips_nothing(relaying, broker, hurried, monkeypatch):
     source, copy = relaying.topic("orders.in"), relaying.topic("orders.copy")
     broker.fill("orders.in", numbered(range(9000)), **{"batch.num.messages": 300})

@@ -12,7 +12,7 @@ from topics.kafka.errors import KafkaError, Problem
 from topics.kafka.relaying import LARGEST, RecordsRefusedError, Sink
 from topics.kafka.taking import Message, Taken
 from topics.models import Topic
-from topics.relays.routing import Targets, Verdict, parts_of
+from topics.relays.routing import Targets, Unreadable, Verdict, parts_of
 from topics.relays.running.session import Job, Kept, Session
 
 _TRANSACTION_SECONDS, _TRANSACTION_BYTES = 0.5, 64 * 1024 * 1024
@@ -50,6 +50,16 @@ class Forwarding(Session):
         batch = self.source.take(most, min(max(self.due - time.monotonic(), 0), 1))
         self.was_full = len(batch) == most
         return batch
+
+    def pass_on(self, batch: Taken, verdicts: list[Verdict], matched: list[Any]) -> int:
+        """Where no record can become a dead letter or has to be kept, none is looked at."""
+        needs_care = self.job.wary or self.needs_keys or Unreadable in map(type, matched)
+        if needs_care or (copies := batch.copies(verdicts, self.fits_all)) is None:
+            return super().pass_on(batch, verdicts, matched)
+        self.sink.send(zip(copies.records, matched, strict=True))
+        self.size += copies.size
+        self.counts["delivered"] += sum(map(len, matched))
+        return len(matched)
 
     def dispatch(self, messages: list[Message], verdicts: list[Any]) -> int:
         sends: list[Send] = []

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 from topics.kafka.relaying import Source, Standing
 from topics.kafka.taking import Message, Taken
@@ -88,8 +88,8 @@ class Session:
         """Whether it got through the batch. It doesn't when there is no more room for dead letters."""
         batch = self.take(_BATCH)
         verdicts = self.route(batch.values())
-        matched = batch.pick(verdicts)
-        taken = self.dispatch(matched, list(filter(None, verdicts))) if matched else 0
+        matched = list(filter(None, verdicts))
+        taken = self.pass_on(batch, verdicts, matched) if matched else 0
         read = len(batch) if taken == len(matched) else list(compress(range(len(batch)), verdicts))[taken]
         self.source.passed(batch.ends(read))
         self.counts.update(read=read, unmatched=read - taken)
@@ -140,6 +140,10 @@ class Session:
 
     def take(self, most: int) -> Taken:
         raise NotImplementedError
+
+    def pass_on(self, batch: Taken, verdicts: list[Verdict], matched: list[Any]) -> int:
+        """`matched` are the verdicts that aren't empty. Gives how many of those it took."""
+        return self.dispatch(batch.pick(verdicts), matched)
 
     def dispatch(self, messages: list[Message], verdicts: list[Verdict]) -> int:
         """Send them on their way. Gives how many it took."""
