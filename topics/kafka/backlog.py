@@ -112,7 +112,7 @@ class _Stretch:
 
     def __init__(self, partition: int, records: list[Any], piece_bytes: int, piece_records: int) -> None:
         self._partition, self._records = partition, records
-        self._largest, self._size = piece_bytes, piece_bytes * len(records) // piece_records
+        self._largest, self._mean_size = piece_bytes, piece_bytes // piece_records
 
     def __len__(self) -> int:
         return len(self._records)
@@ -130,7 +130,7 @@ class _Stretch:
         ]
 
     def copies(self, wanted: Iterable[object], largest: int) -> Copies | None:
-        return Copies(compress(self._records, wanted), self._size) if self._largest <= largest else None
+        return Copies(compress(self._records, wanted), self._mean_size) if self._largest <= largest else None
 
     def ends(self, count: int) -> dict[int, int]:
         return {self._partition: self._records[count - 1].offset + 1} if count else {}

@@ -11,6 +11,7 @@ import lz4.frame
 from topics.kafka.errors import KafkaError, Problem
 
 MAX_UNPACKED = 128 * 1024 * 1024
+_SMALL = 50_000  # lz4 packs at most 255 to one, so such a batch can't be too large
 _XERIAL = b"\x82SNAPPY\x00"
 
 
@@ -42,26 +43,23 @@ def _snappy(data: memoryview) -> bytes | None:
     return b"".join(map(cramjam.snappy.decompress_raw, blocks))
 
 
-def _lz4(data: memoryview) -> bytes | None:
-    if len(data) * 255 < MAX_UNPACKED:  # the most that lz4 can pack
+def _lz4(data: memoryview) -> bytes | memoryview | None:
+    """One library is quicker to start. The other waits less for other threads."""
+    if len(data) < _SMALL:
         return cast(bytes, lz4.frame.decompress(data))
-    context = lz4.frame.create_decompression_context()
-    parts: list[bytes] = []
-    while len(parts) < MAX_UNPACKED >> 23:
-        part, used, done = lz4.frame.decompress_chunk(context, data, max_length=1 << 23)
-        parts.append(part)
-        data = data[used:]
-        if done:
-            return b"".join(parts)
-    return None
+    return _into_room(cramjam.lz4.decompress_into, data, 8)
 
 
 def _zstd(data: memoryview) -> memoryview | None:
-    room = 16 * len(data)
+    return _into_room(cramjam.zstd.decompress_into, data, 16)
+
+
+def _into_room(decompress: Callable[[memoryview, bytearray], int], data: memoryview, ratio: int) -> memoryview | None:
+    room = ratio * len(data)
     while True:
         buffer = bytearray(room := min(room, MAX_UNPACKED))
         with suppress(cramjam.DecompressionError):
-            return memoryview(buffer)[: cramjam.zstd.decompress_into(data, buffer)]
+            return memoryview(buffer)[: decompress(data, buffer)]
         if room == MAX_UNPACKED:
             return None
         room *= 4

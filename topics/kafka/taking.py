@@ -24,7 +24,7 @@ class Message(msgspec.Struct, gc=False):
 
 class Copies(NamedTuple):
     records: Iterable[Any]  # like a `Message`, but with no partition, and with None for no timestamp
-    size: int  # the bytes that were read for them
+    mean_size: int
 
 
 class Taken(Protocol):

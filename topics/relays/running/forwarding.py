@@ -57,7 +57,7 @@ class Forwarding(Session):
         if needs_care or (copies := batch.copies(verdicts, self.fits_all)) is None:
             return super().pass_on(batch, verdicts, matched)
         self.sink.send(zip(copies.records, matched, strict=True))
-        self.size += copies.size
+        self.size += copies.mean_size * len(matched)
         self.counts["delivered"] += sum(map(len, matched))
         return len(matched)
 
