@@ -27,7 +27,6 @@ from topics.kafka.values import Login
 
 CONNECT_SECONDS = 3.0
 REQUEST_SECONDS = 10.0
-_TRICKLE_BYTES, _TRICKLE_SECONDS = 4096, 0.0003
 _SOCKET_OPTIONS = [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1), (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)]
 _PROBLEMS: list[tuple[Any, Problem]] = [
     (ssl.SSLCertVerificationError, Problem.BAD_CERTIFICATE),
@@ -311,8 +310,6 @@ def _fill(sock: socket.socket, buffer: memoryview) -> memoryview:
         if not (count := sock.recv_into(rest)):
             raise ConnectionResetError
         rest = rest[count:]
-        if count < _TRICKLE_BYTES < len(rest):  # Kafka writes each partition separately, and waking for each is costly
-            time.sleep(_TRICKLE_SECONDS)
     return buffer
 
 

@@ -110,7 +110,7 @@ class _Store:
 
     def _save_rows(self, seen: Observation) -> None:
         groups = {each.name: row for each in seen.groups if (row := self.groups.get(each.name))}
-        changed, readers = [], set()
+        changed, readers, left = [], set(), set()
         for name, topic in seen.topics.items():
             log_id, _kafka_id, topic_id, *_rest = self.logs[name]
             old = topic.last.rows
@@ -120,9 +120,11 @@ class _Store:
                 if key in groups and row != old.get(key)
             ]
             readers.update([(groups[key][1], topic_id) for key in topic.have_read if key in groups])
-            if left := [groups[key][0] for key in old.keys() - topic.rows.keys() if key in groups]:
-                Progress.objects.filter(log=log_id, group__in=left).delete()
+            left.update([(groups[key][0], log_id) for key in old.keys() - topic.rows.keys() if key in groups])
         upsert(Progress, ("group_id", "log_id"), ROW, changed)
+        if left:
+            stored = Progress.objects.filter(group__cluster=self.cluster).values_list("pk", "group", "log")
+            _delete(Progress, [row[0] for row in rows_of(stored) if row[1:] in left])
         _note_reads(self.cluster, readers)
 
 

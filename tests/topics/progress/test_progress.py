@@ -79,6 +79,16 @@ def test_nothing_of_a_deleted_topic_shows_on_its_successor(world, broker):
 
 
 @pytest.mark.own_sql
+def test_a_group_that_leaves_a_topic_without_an_offset_loses_that_row_alone(world, broker):
+    topic, other = world.topic(), world.topic("orders.other")
+    broker.commit("orders.g", "orders.other", {0: 0})
+    with closing(world.app("orders").consumer("orders.g")) as consumer:
+        consumer.subscribe([NAME])
+        eventually(lambda: consumer.poll(0.1) or "orders.g" in rows(world, topic))
+    eventually(lambda: not rows(world, topic))
+    assert list(rows(world, other)) == ["orders.g"]
+
+
 def test_groups_with_odd_names_have_pages(world, broker):
     topic, names = world.topic(), {"dc-1/billing", "a#b", "svc@prod", "<b>"}
     for name in names:
