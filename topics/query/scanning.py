@@ -57,6 +57,7 @@ class Scan:
     results: list[Record] = field(default_factory=list)
     _page_bytes: int = 0
     _held_bytes: int = 0
+    _has_moved: bool = False  # until then it may not stop for time, or the next page would only repeat this one
 
     @property
     def is_full(self) -> bool:
@@ -76,7 +77,7 @@ class Scan:
             lane.size, lane.span = min(lane.size, share), self.limit
         while not self.is_full and (hungry := self._hungry(lanes)):
             self._feed(hungry, min(share, _MAX_SIZE))
-            out_of_room = self._held_bytes > _MAX_HELD_BYTES or self._is_late()
+            out_of_room = self._held_bytes > _MAX_HELD_BYTES or (self._has_moved and self._is_late())
             self._emit(lanes, strictly=True)
             if out_of_room:
                 if not self.results:  # rather out of order across partitions than never
@@ -136,10 +137,12 @@ class Scan:
         return max(lane.low, lane.high - lane.span) if self.backwards else lane.low
 
     def _move(self, lane: Lane, edge: int) -> None:
+        left = lane.high - lane.low
         if self.backwards:
             lane.high = max(min(edge, lane.high), lane.low)
         else:
             lane.low = min(max(edge, lane.low), lane.high)
+        self._has_moved |= lane.high - lane.low < left
 
     def _take(self, lane: Lane, chunk: Chunk, first: Batch, last: Batch, start: int) -> None:
         if self.backwards:

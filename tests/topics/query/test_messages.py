@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import time
+from itertools import islice
 from urllib.parse import quote, urlencode
 
 import pytest
@@ -165,12 +166,13 @@ def test_text_is_found_in_keys_values_and_headers_and_a_field_in_arrays(world, b
     assert "<script>5" not in world.owner.page(f"/topics/{topic}/messages/rows/")
 
 
-def test_a_search_that_runs_out_of_time_says_so_and_goes_on(world, broker, topic, monkeypatch):
-    broker.fill(NAME, (f"{n:0200}" for n in range(30_000)), **{"batch.num.messages": 500})
+@pytest.mark.parametrize("offset", [12345, 12010])
+def test_a_search_that_runs_out_of_time_says_so_and_goes_on(world, broker, topic, monkeypatch, offset):
+    broker.fill(NAME, (f"{n:0200}" for n in range(30_000)), **{"batch.num.messages": 500, "linger.ms": 10_000})
     monkeypatch.setattr("topics.query.search.SECONDS", 0)
     for order in ("oldest", "newest"):
-        found = list(pages(world.owner, topic, f"contains=012345&order={order}"))
-        assert [row["offset"] for page in found for row in page["results"]] == [12345]
+        found = list(islice(pages(world.owner, topic, f"contains=0{offset}&order={order}"), 200))
+        assert [row["offset"] for page in found for row in page["results"]] == [offset]
         assert found[0]["partial"] and not found[-1]["partial"]
     assert len(world.audited("topic.queried")) == 2
 
