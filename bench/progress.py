@@ -78,7 +78,7 @@ def polls(broker, cluster, groups):
     rounds = [(one(), one(sampled=True), one(moving=False)) for _ in range(POLLS)]
     stored = [each for row in Progress.objects.all() for each in row.standings]
     assert (len(stored), all(1 <= each.lag <= 3 for each in stored)) == (groups * 2 * PARTITIONS, True)
-    assert not Progress.objects.filter(oldest_unread=None).exists()
+    assert all(each.unread_at for each in stored)
     return map(statistics.median, zip(*rounds, strict=True))
 
 

@@ -8,9 +8,14 @@ import msgspec
 from django.db import connection
 from django.db.models import QuerySet
 
+_MOST_PARAMETERS = 500
+
 
 def upsert(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Each row holds the `key` columns, then the `fields`, as values that JSON has. With no key they are all new."""
+    """Each row holds the `key` columns, then the `fields`, as values that JSON has. With no key they are all new.
+
+    SQLite takes an `int` much sooner than a `bool`, and a `str` than an enum.
+    """
     names = (*key, *fields)
     columns = list(map(connection.ops.quote_name, names))
     insert, ending = f"INSERT INTO {model._meta.db_table} ({', '.join(columns)})", ""
@@ -25,8 +30,12 @@ def upsert(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence
             values = ", ".join(f"(each ->> {number})::{kind}" for number, kind in enumerate(kinds))
             source = f"SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS each"  # noqa: S608
             cursor.execute(f"{insert} {source} {ending}", [msgspec.json.encode(rows).decode()])
-        else:
-            cursor.executemany(f"{insert} VALUES ({', '.join(['%s'] * len(columns))}) {ending}", rows)
+            return
+        step, marks = _MOST_PARAMETERS // len(columns), f"({', '.join(['%s'] * len(columns))})"
+        whole = len(rows) // step * step
+        for size, part in ((step, rows[:whole]), (1, rows[whole:])):  # two statements, which stay prepared
+            flat = [list(chain.from_iterable(part[at : at + size])) for at in range(0, len(part), size)]
+            cursor.executemany(f"{insert} VALUES {', '.join([marks] * size)} {ending}", flat)
 
 
 def rows_of(values: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:

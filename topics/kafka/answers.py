@@ -1,5 +1,6 @@
 """The answers that can name every partition of a cluster, read in place, which is quicker than kafka-python."""
 
+import re
 import struct
 from collections.abc import Iterator
 
@@ -9,8 +10,8 @@ FETCH_VERSION, LIST_OFFSETS_VERSION, OFFSET_FETCH_VERSION = 11, 4, 8  # the layo
 _int = struct.Struct(">i").unpack_from
 _fetched = struct.Struct(">ih8xq8xi").unpack_from
 _listed = struct.Struct(">ih8xq4x")
-_committed = struct.Struct(">iq4xI").unpack_from
-_NO_NOTE_ERROR_OR_TAG = 0x01_0000_00
+_committed = struct.Struct(">iq8x")
+_all_bare = re.compile(rb"(?s:.{4}[\0-\x7f].{11}\x01\0\0\0)*+\0").fullmatch  # an offset, and no note, error or tag
 
 
 def fetched(data: memoryview) -> Iterator[Fetched]:
@@ -57,24 +58,30 @@ def committed(answer: memoryview) -> Iterator[tuple[str, Offsets]]:
         found: Offsets = {}
         for _ in range(topics):
             name, partitions, at = _named(data, at)
-            offsets = found[name] = {}
-            for _ in range(partitions):
-                number, offset, rest = _committed(data, at)
-                if offset >= 0:
-                    offsets[number] = offset
-                if rest == _NO_NOTE_ERROR_OR_TAG:
-                    at += 20
-                else:
-                    note, at = _length(data, at + 16)
-                    at = _past_tags(data, at + max(note, 0) + 2)
-            at = _past_tags(data, at)
+            if _all_bare(data, at, (end := at + 20 * partitions) + 1):
+                found[name], at = dict(_committed.iter_unpack(data[at:end])), end + 1
+            else:
+                found[name], at = _one_by_one(data, at, partitions)
         if not (data[at] or data[at + 1]):
             yield group, found
         at = _past_tags(data, at + 2)
 
 
+def _one_by_one(data: bytes, at: int, partitions: int) -> tuple[dict[int, int], int]:
+    offsets = {}
+    for _ in range(partitions):
+        number, offset = _committed.unpack_from(data, at)
+        if offset >= 0:
+            offsets[number] = offset
+        note, at = _length(data, at + 16)
+        at = _past_tags(data, at + note + 2 if note > 0 else at + 2)
+    return offsets, _past_tags(data, at)
+
+
 def _named(data: bytes, at: int) -> tuple[str, int, int]:
     """A name, the length of the list after it, and where that starts."""
+    if (size := data[at]) < 128 and (count := data[at + size]) < 128:
+        return data[at + 1 : at + size].decode(), count - 1, at + size + 1
     size, at = _length(data, at)
     count, start = _length(data, at + size)
     return data[at : at + size].decode(), count, start

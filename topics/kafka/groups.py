@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
+import msgspec
 from kafka import errors
 from kafka.protocol.admin import DescribeGroupsRequest, ListGroupsRequest
 from kafka.protocol.consumer import OffsetCommitRequest, OffsetFetchRequest
@@ -28,7 +29,7 @@ class Member(NamedTuple):
     holds: list[Place]
 
 
-class GroupFacts(NamedTuple):
+class GroupFacts(msgspec.Struct, gc=False):
     name: str
     state: str
     protocol: str  # "classic", "consumer", "streams", or "" where nobody ever joined

@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from kafka import errors
 from kafka.protocol.admin import DescribeLogDirsRequest
+from kafka.protocol.metadata import MetadataRequest, MetadataResponse
 
 from topics.kafka.errors import UnavailableError, check
 from topics.kafka.wire import Wire
 
 Place = tuple[str, int]  # a topic's name and a partition
+_VERSION = 12
 
 
 class Broker(NamedTuple):
@@ -31,9 +35,18 @@ class TopicLayout(NamedTuple):
     partitions: list[Partition]  # by their numbers
 
 
-class Layout(NamedTuple):
+@dataclass(frozen=True)
+class Layout:
     brokers: dict[int, Broker]  # those that are running
     topics: dict[str, TopicLayout]
+
+    @property
+    def addresses(self) -> dict[int, str]:
+        return {node: broker.address for node, broker in self.brokers.items()}
+
+    @cached_property
+    def leaders(self) -> dict[Place, int | None]:
+        return {place: partition.leader for place, partition in self.places()}
 
     def at(self, place: Place) -> Partition | None:
         topic = self.topics.get(place[0])
@@ -46,8 +59,21 @@ class Layout(NamedTuple):
 
 
 def read_layout(wire: Wire, names: Collection[str] | None = None) -> Layout:
-    """Of the named topics that exist, or of all of them, Kafka's own included."""
-    response = wire.metadata(names)
+    """Of the named topics that exist, or of all of them, Kafka's own included. It may be shared: don't change it."""
+    if names is not None:
+        return _layout(wire.metadata(names))
+    answer = wire.ask_raw(MetadataRequest, version=_VERSION, topics=None, allow_auto_topic_creation=False)
+    layout = _decoded(bytes(answer))
+    wire.learn(layout.addresses)
+    return layout
+
+
+@lru_cache(8)  # a cluster's answer is mostly the same as the last time
+def _decoded(answer: bytes) -> Layout:
+    return _layout(MetadataResponse.decode(answer, _VERSION, header=True))
+
+
+def _layout(response: Any) -> Layout:
     brokers = {each.node_id: Broker(each.node_id, f"{each.host}:{each.port}", each.rack) for each in response.brokers}
     found = {}
     for topic in sorted(response.topics, key=lambda each: each.name):
@@ -64,9 +90,10 @@ def read_layout(wire: Wire, names: Collection[str] | None = None) -> Layout:
 def by_leader(layout: Layout, entries: Iterable[tuple[Place, Any]]) -> dict[int, dict[str, list[Any]]]:
     """The entries of a request, by broker and topic. Partitions with no leader are left out."""
     grouped: dict[int, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    leader_of = layout.leaders.get
     for place, entry in entries:
-        if (partition := layout.at(place)) and partition.leader is not None:
-            grouped[partition.leader][place[0]].append(entry)
+        if (leader := leader_of(place)) is not None:
+            grouped[leader][place[0]].append(entry)
     return grouped
 
 

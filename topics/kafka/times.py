@@ -1,7 +1,8 @@
 """When the first record at or after an offset was written."""
 
 import time
-from collections.abc import Mapping, Set
+from bisect import bisect_left
+from collections.abc import Mapping
 from itertools import islice
 
 from topics.kafka.fetching import MAX_ANSWER_BYTES, fetch
@@ -11,7 +12,7 @@ from topics.kafka.wire import Wire
 
 NOTHING_LEFT = -2  # only transaction markers and aborted records lie between there and the end
 _PROBE_SIZES = (20_000, 1_100_000)  # for the usual batches of Java's producer, then of librdkafka's
-Offsets = Mapping[Place, Set[int]]
+Offsets = Mapping[Place, list[int]]  # ascending, with none twice
 
 
 class Times:
@@ -19,7 +20,7 @@ class Times:
 
     def __init__(self, wire: Wire, layout: Layout, ends: Mapping[Place, int], offsets: Offsets) -> None:
         self._wire, self._layout, self._ends, self._offsets = wire, layout, ends, offsets
-        self._highest = dict(zip(offsets, map(max, offsets.values()), strict=True))
+        self._highest = {place: each[-1] for place, each in offsets.items()}
         self.found: dict[Place, dict[int, int]] = {place: {} for place in offsets}
 
     def read(self, seconds: float, only: Offsets | None = None) -> dict[Place, dict[int, int]]:
@@ -29,33 +30,31 @@ class Times:
             waiting = self._probe(waiting, size, deadline)
         return self.found
 
-    def _probe(self, waiting: dict[Place, Set[int]], size: int, deadline: float) -> dict[Place, Set[int]]:
+    def _probe(self, waiting: dict[Place, list[int]], size: int, deadline: float) -> dict[Place, list[int]]:
         """Gives the offsets whose batches are larger than `size`."""
-        too_large: dict[Place, Set[int]] = {}
+        too_large: dict[Place, list[int]] = {}
         while waiting and time.monotonic() < deadline:
             asked = {place: waiting.pop(place) for place in list(islice(waiting, MAX_ANSWER_BYTES // size))}
-            probes = {place: (min(offsets), size) for place, offsets in asked.items()}
+            probes = {place: (offsets[0], size) for place, offsets in asked.items()}
             for place, chunk in fetch(self._wire, self._layout, probes, until=self._highest):
-                first = probes[place][0]
-                if self._learn(place, first, chunk):
+                offsets = asked[place]
+                if self._learn(place, offsets[0], chunk):
                     continue
-                left = {offset for offset in asked[place] - self.found[place].keys() if offset < chunk.stable_end}
-                if first in left:
-                    too_large[place] = too_large.get(place, set()) | {first}
-                if left := left - {first}:
+                left = [offset for offset in offsets if offset < chunk.stable_end and offset not in self.found[place]]
+                if left[:1] == offsets[:1]:
+                    too_large.setdefault(place, []).append(left.pop(0))
+                if left:
                     waiting[place] = left
         return too_large
 
     def _learn(self, place: Place, first: int, chunk: Chunk) -> bool:
         """Whether the chunk, which starts at `first`, has reached all the offsets from there on."""
-        offsets, found = sorted(self._offsets[place], reverse=True), self.found[place]
-        while offsets[-1] < first:
-            offsets.pop()
+        offsets, found = self._offsets[place], self.found[place]
+        done = bisect_left(offsets, first)
         for batch in chunk.batches:
-            while offsets and offsets[-1] < batch.next:
-                offset = offsets.pop()
+            for offset in offsets[done : (done := bisect_left(offsets, batch.next, done))]:
                 found[offset] = batch.first_time if offset <= batch.first else batch.max_time
-        if offsets and chunk.last and chunk.last.next >= self._ends[place]:
-            found.update(dict.fromkeys(offsets, NOTHING_LEFT))
+        if done < len(offsets) and chunk.last and chunk.last.next >= self._ends[place]:
+            found.update(dict.fromkeys(offsets[done:], NOTHING_LEFT))
             return True
-        return not offsets
+        return done == len(offsets)

@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from kafka import errors
 from kafka.net.connection import KafkaConnection
@@ -34,7 +34,7 @@ _PROBLEMS: list[tuple[Any, Problem]] = [
     (errors.SaslAuthenticationFailedError, Problem.BAD_LOGIN),
     (errors.UnsupportedSaslMechanismError, Problem.BAD_MECHANISM),
     (errors.IllegalSaslStateError, Problem.NO_SASL),
-    ((errors.KafkaTimeoutError, errors.RequestTimedOutError), Problem.TIMEOUT),
+    ((errors.KafkaTimeoutError, errors.RequestTimedOutError, TimeoutError), Problem.TIMEOUT),
 ]
 
 _READS = (
@@ -109,12 +109,12 @@ class Wire:
 
     def ask(self, request: Callable[..., Any], /, **fields: Any) -> Any:
         """Ask any one broker, preferring one that is connected already."""
-        return self._ask_first([], partial(request, **fields))
+        return self._ask_first([], partial(request, **fields), self._exchange)
 
     def ask_controller(self, request: Callable[..., Any], /, **fields: Any) -> Any:
         controller = self.metadata().controller_id
         preferred = [self._brokers[controller]] if controller in self._brokers else []
-        return self._ask_first(preferred, partial(request, **fields))
+        return self._ask_first(preferred, partial(request, **fields), self._exchange)
 
     def ask_node(self, node: int, request: Callable[..., Any], /, **fields: Any) -> Any:
         """One that the last `metadata` named."""
@@ -129,32 +129,36 @@ class Wire:
         absent = UnavailableError(Problem.BUSY, "the broker is not running")
         return {node: outcomes.get(self._brokers.get(node, ""), absent) for node in requests}
 
-    def ask_nodes_raw(self, requests: Mapping[int, Any]) -> list[memoryview]:
-        """The undecoded answers of those that answer, each good until the next such call.
+    def ask_raw(self, request: Callable[..., Any], /, **fields: Any) -> memoryview:
+        """Like `ask`, but the answer is undecoded, and good until the next such call."""
+        return cast(memoryview, self._ask_first([], partial(request, **fields), self._exchange_raw))
 
-        They go from the socket straight into a buffer. The usual way copies them four times.
-        """
-        addressed = self._addressed(requests)
-        for address in addressed:
+    def ask_nodes_raw(self, requests: Mapping[int, Any]) -> list[memoryview]:
+        """The undecoded answers of those that answer, each good until the next such call."""
+        outcomes = self._exchange_raw(self._addressed(requests)).values()
+        return [each for each in outcomes if not isinstance(each, UnavailableError)]
+
+    def _exchange_raw(self, requests: Mapping[str, Any]) -> dict[str, Any]:
+        """Answers go from the socket straight into a buffer. The usual way copies them four times."""
+        for address in requests:
             if (connection := self._connections.get(address)) and connection.in_flight_requests:
                 self._drop(address)  # it is logging in again
-        failed, deadline = self._prepare(addressed), time.monotonic() + self.patience
-        asked, answers = [], []
-        for address in addressed.keys() - failed.keys():
-            with self._blocking(address, deadline) as sock:
-                addressed[address].with_header(client_id="topicmarket")
-                sock.sendall(addressed[address].encode(framed=True, header=True))
-                asked.append(address)
-        for address in asked:
-            with self._blocking(address, deadline) as sock:
+        outcomes, deadline = self._prepare(requests), time.monotonic() + self.patience
+        for address in requests.keys() - outcomes.keys():
+            with self._blocking(address, deadline, outcomes) as sock:
+                requests[address].with_header(client_id="topicmarket")
+                sock.sendall(requests[address].encode(framed=True, header=True))
+        for address in requests.keys() - outcomes.keys():
+            with self._blocking(address, deadline, outcomes) as sock:
                 size = int.from_bytes(_fill(sock, memoryview(bytearray(4))))
                 if len(self._buffers.get(address, b"")) < size:
                     self._buffers[address] = bytearray(size * 5 // 4)
-                answers.append(_fill(sock, memoryview(self._buffers[address])[:size]))
-        return answers
+                outcomes[address] = _fill(sock, memoryview(self._buffers[address])[:size])
+                _timed_out.pop(address, None)
+        return outcomes
 
     @contextmanager
-    def _blocking(self, address: str, deadline: float) -> Iterator[socket.socket]:
+    def _blocking(self, address: str, deadline: float, failures: dict[str, Any]) -> Iterator[socket.socket]:
         sock = self._connections[address].transport._sock
         try:
             sock.settimeout(max(deadline - time.monotonic(), 0.2))
@@ -162,6 +166,7 @@ class Wire:
             sock.setblocking(False)
         except OSError as error:
             self._drop(address)
+            failures[address] = _unavailable(address, error)
             if isinstance(error, TimeoutError):
                 _timed_out[address] = time.monotonic()
 
@@ -182,7 +187,7 @@ class Wire:
         return responses
 
     def learn(self, brokers: Mapping[int, str]) -> None:
-        """Their addresses, as another wire's `metadata` has just given them."""
+        """Their addresses, as a broker has just given them."""
         self._brokers = dict(brokers)
 
     def metadata(self, topics: Collection[str] | None = ()) -> Any:
@@ -192,12 +197,12 @@ class Wire:
         self._brokers = {broker.node_id: f"{broker.host}:{broker.port}" for broker in response.brokers}
         return response
 
-    def _ask_first(self, preferred: list[str], build: Callable[[], Any]) -> Any:
+    def _ask_first(self, preferred: list[str], build: Callable[[], Any], exchange: Callable[[Any], Any]) -> Any:
         addresses = [*preferred, *self._connections, *self.login.addresses, *self._brokers.values()]
         deadline = time.monotonic() + 1.5 * self.patience  # one silent broker leaves time for another
         failures = []
         for address in sorted(dict.fromkeys(addresses), key=lambda each: _timed_out.get(each, 0)):
-            outcome = self._exchange({address: build()})[address]
+            outcome = exchange({address: build()})[address]
             if not isinstance(outcome, UnavailableError):
                 return outcome
             failures.append(outcome)

@@ -1,6 +1,6 @@
 """From what Kafka says of a topic, and what the last poll left, to the rows that are stored. Pure."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -8,21 +8,22 @@ import msgspec
 
 from topics.kafka.groups import GroupFacts
 from topics.progress.judging import (
+    HARSHEST,
     Extent,
     Retention,
+    Risk,
     Standing,
     Verdict,
     follow,
     growth,
     judge,
-    read_standings,
     smoothed,
 )
 
-ROW = ("packed", "active", *Verdict._fields)
+ROW = ("packed", "active", *Verdict.__struct_fields__)
 Row = tuple[Any, ...]  # those columns. Model instances would cost more than the poll itself.
 Reader = tuple[GroupFacts, Mapping[int, int], Mapping[int, str]]  # with its offsets and owners by partition
-_CONSUME_RATE = ROW.index("consume_rate")
+_CONSUME_RATE, _LAG = ROW.index("consume_rate"), ROW.index("lag")
 _UNJOINED_SECONDS = 60
 
 
@@ -38,6 +39,7 @@ class Known(NamedTuple):
     rate: float | None = None
     written_at: float | None = None
     rows: Mapping[str, Row] = {}  # by group
+    standings: Mapping[str, list[Standing]] = {}  # those of the rows, unpacked. A poll uses them up.
 
 
 class Moment(NamedTuple):
@@ -46,7 +48,7 @@ class Moment(NamedTuple):
 
 
 class Seen:
-    """A topic now. Its standings are dated, and then it is concluded."""
+    """A topic now. Its standings are dated, then it is concluded, and then its retention is weighed."""
 
     def __init__(self, last: Known, extents: list[Extent], readers: Iterable[Reader], moment: Moment) -> None:
         self.id, self.last, self.extents, self._moment = last.id, last, extents, moment
@@ -56,27 +58,47 @@ class Seen:
         self.standings: dict[str, list[Standing]] = {}  # by group
         self.rows: dict[str, Row] = {}
         self.have_read: list[str] = []  # the groups that did since the last poll
+        self.exposed: list[str] = []  # those whose risk depends on the retention
         self._moves: list[tuple[GroupFacts, int | None]] = []
         for group, offsets, owners in readers:
-            old = last.rows.get(group.name)
-            standings, moved = follow(extents, offsets, owners, read_standings(old[0]) if old else (), now)
+            standings, moved = follow(extents, offsets, owners, last.standings.get(group.name, ()), now)
             if standings:
                 self.standings[group.name] = standings
                 self._moves.append((group, moved))
 
-    def is_lagged(self) -> bool:
-        return any(each.lag for standings in self.standings.values() for each in standings)
-
-    def conclude(self, retention: Retention) -> None:
+    def conclude(self) -> None:
         now, elapsed = int(self._moment.at), self._moment.elapsed
         for group, moved in self._moves:
-            standings, old = self.standings[group.name], self.last.rows.get(group.name)
+            name = group.name
+            standings, old = self.standings[name], self.last.rows.get(name)
             active = _is_active(group, standings, now)
             rates = self.rate, smoothed(old[_CONSUME_RATE] if old else None, moved, elapsed)
-            verdict = judge(standings, self.extents, active=active, rates=rates, retention=retention, now=now)
-            self.rows[group.name] = (pack(standings), active, *verdict)
+            verdict = judge(standings, self.extents, active=active, rates=rates, retention=HARSHEST, now=now)
+            self.rows[name] = _row(pack(standings), active, verdict)
+            if verdict.risk == Risk.SOON:
+                self.exposed.append(name)
             if moved or (old is None and (active or elapsed)):  # a group may come, read and go between two polls
-                self.have_read.append(group.name)
+                self.have_read.append(name)
+
+    def weigh(self, retention: Retention) -> None:
+        for name in self.exposed:
+            packed, active, *_verdict = row = self.rows[name]
+            rates, now = (self.rate, row[_CONSUME_RATE]), int(self._moment.at)
+            verdict = judge(
+                self.standings[name], self.extents, active=active, rates=rates, retention=retention, now=now
+            )
+            self.rows[name] = _row(packed, active, verdict)
+
+    def totals(self) -> Iterator[tuple[str, tuple[int, int | None]]]:
+        """Each group's sum of offsets, and its lag."""
+        for name, standings in self.standings.items():
+            yield name, (sum([each.committed or 0 for each in standings]), self.rows[name][_LAG])
+
+
+def _row(packed: str, active: bool, verdict: Verdict) -> Row:
+    """In the plain types that store quickest."""
+    status, lag, rate, oldest, estimated, incomplete, risk, moved_at = msgspec.structs.astuple(verdict)
+    return packed, +active, str.__str__(status), lag, rate, oldest, +estimated, +incomplete, str.__str__(risk), moved_at
 
 
 def _is_active(group: GroupFacts, standings: list[Standing], now: int) -> bool:
@@ -85,4 +107,4 @@ def _is_active(group: GroupFacts, standings: list[Standing], now: int) -> bool:
     if group.state != "Empty":
         return True
     # A client that picks its partitions itself, as Flink does, commits without being a member.
-    return not group.protocol and now - max([each.moved_at or 0 for each in standings]) < _UNJOINED_SECONDS
+    return not group.protocol and any(now - (each.moved_at or 0) < _UNJOINED_SECONDS for each in standings)

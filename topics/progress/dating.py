@@ -10,7 +10,7 @@ from topics.kafka.times import NOTHING_LEFT, Times
 from topics.kafka.wire import Wire
 from topics.progress.judging import Extent, Standing
 
-_SECONDS_FOR_ALL, _SECONDS_FOR_THE_VITAL = 0.1, 3.0
+_SECONDS_FOR_ALL, _SECONDS_FOR_THE_VITAL = 0.2, 3.0
 Extents = Mapping[str, list[Extent]]
 Standings = Mapping[str, Mapping[str, list[Standing]]]  # by topic and group
 
@@ -46,8 +46,8 @@ def _vital(standings: Standings) -> dict[Place, list[Standing]]:
     return found
 
 
-def _next_reads(standings: Iterable[Standing], start: int) -> set[int]:
-    return {offset if (offset := each.committed) and offset > start else start for each in standings}
+def _next_reads(standings: Iterable[Standing], start: int) -> list[int]:
+    return sorted({offset if (offset := each.committed) and offset > start else start for each in standings})
 
 
 def _stamp(
@@ -71,7 +71,7 @@ def _stamp(
 def last_writes(wire: Wire, layout: Layout, ends: Mapping[Place, int], extents: Extents) -> dict[str, float]:
     """By topic. The last offset may be a marker, so the one before counts too."""
     wanted = {
-        (name, number): {each.end - 1, max(each.end - 2, each.start)}
+        (name, number): list(range(max(each.end - 2, each.start), each.end))
         for name, found in extents.items()
         for number, each in enumerate(found)
         if each.end and each.start is not None and each.start < each.end

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from topics.models import Cluster
+from topics.progress.assessing import pack
 from topics.progress.models import Log, Progress, Sample
 from topics.progress.observing import Observation
-from workspaces.bulk import rows_of, upsert
+from workspaces.bulk import upsert
 
 
 class Tier(NamedTuple):
@@ -25,21 +25,16 @@ def tier_of(last: float, now: float) -> int | None:
     return max((n for n, tier in enumerate(TIERS) if last // tier.step < now // tier.step), default=None)
 
 
-def sample(cluster: Cluster, seen: Observation, last: float, log_ids: Mapping[str, int]) -> float:
+def sample(seen: Observation, last: float, log_ids: Mapping[str, int], group_ids: Mapping[str, int]) -> float:
     """Gives the time of the latest sample."""
     if (tier := tier_of(last, seen.at)) is None:
         return last
-    now = int(seen.at)
-    whole = {name: topic for name, topic in seen.topics.items() if all(each.end is not None for each in topic.extents)}
-    produced = {name: sum(each.end or 0 for each in topic.extents) for name, topic in whole.items()}
-    rows: list[tuple[Any, ...]] = [
-        (log_ids[name], None, now, tier, total, None, None) for name, total in produced.items()
-    ]
-    stored = Progress.objects.filter(group__cluster=cluster).values_list("pk", "group__name", "log__name", "lag")
-    for pk, group, name, lag in rows_of(stored):
-        if name in whole and (standings := whole[name].standings.get(group)):
-            rows.append((None, pk, now, tier, produced[name], sum([each.committed or 0 for each in standings]), lag))
-    upsert(Sample, (), ("log_id", "progress_id", "at", "tier", "produced", "consumed", "lag"), rows)
+    now, rows = int(seen.at), []
+    for name, topic in seen.topics.items():
+        if len(ends := [each.end for each in topic.extents if each.end is not None]) == len(topic.extents):
+            groups = {f"g{group_ids[key]}": totals for key, totals in topic.totals() if key in group_ids}
+            rows.append((log_ids[name], now, tier, sum(ends), pack(groups)))
+    upsert(Sample, (), ("log_id", "at", "tier", "produced", "groups"), rows)
     for number, each in enumerate(TIERS):
         Sample.objects.filter(tier=number, at__lt=now - each.keep).delete()
     return seen.at
@@ -55,8 +50,7 @@ class Point(NamedTuple):
 def points(of: Log | Progress, span: str) -> list[Point]:
     """Evenly spaced, but for the last. Rates are averages since the point before."""
     tier = next(number for number, each in enumerate(TIERS) if each.keep >= SPANS[span])
-    own = Sample.objects.filter(**{of._meta.model_name or "": of}, at__gte=time.time() - SPANS[span])
-    found = list(own.order_by("at").values_list("at", "produced", "consumed", "lag", "tier"))
+    found = _samples(of, time.time() - SPANS[span])
     kept = [row for number, row in enumerate(found) if row[4] >= tier or number in (0, len(found) - 1)]
     return [
         Point(
@@ -67,6 +61,15 @@ def points(of: Log | Progress, span: str) -> list[Point]:
         )
         for before, (at, produced, consumed, lag, _tier) in zip(kept[:1] + kept, kept, strict=False)
     ]
+
+
+def _samples(of: Log | Progress, since: float) -> list[tuple[Any, ...]]:
+    """The time, what was produced and consumed, the lag and the tier of each."""
+    own = Sample.objects.filter(log=of if isinstance(of, Log) else of.log_id, at__gte=since).order_by("at")
+    if isinstance(of, Log):
+        return [(at, produced, None, None, tier) for at, produced, tier in own.values_list("at", "produced", "tier")]
+    found = own.values_list("at", "produced", f"groups__g{of.group_id}", "tier")
+    return [(at, produced, *totals, tier) for at, produced, totals, tier in found if totals]
 
 
 def _rate(old: int | None, new: int | None, seconds: int) -> float | None:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 STALLED_SECONDS = 120
 _BEHIND_SECONDS = 30
 _SMOOTHING_SECONDS = 60
+_MOST_OF = 0.75  # of what retention keeps
 
 
 class Status(models.TextChoices):
@@ -56,11 +57,14 @@ read_standings = msgspec.json.Decoder(list[Standing]).decode
 
 
 class Retention(NamedTuple):
-    seconds: float | None = None
+    seconds: float = math.inf
     by_size: bool = False
 
 
-class Verdict(NamedTuple):
+HARSHEST = Retention(60, by_size=True)  # a row that is safe from this one needs no look at its topic's
+
+
+class Verdict(msgspec.Struct, gc=False):
     status: str
     lag: int | None
     consume_rate: float | None
@@ -78,29 +82,34 @@ def follow(
     before: Iterable[Standing],
     now: int,
 ) -> tuple[list[Standing], int | None]:
-    """A group's standing on each partition that it has an offset on or holds, and how far its offsets have moved."""
-    found, steps, earlier = [], [], {each.partition: each for each in before}
+    """A group's standing on each partition that it has an offset on or holds, and how far its offsets have moved.
+
+    Those of `before` are used up.
+    """
+    found, earlier, count = [], {each.partition: each for each in before}, len(extents)
+    moved, compared = 0, False
     for number in sorted(offsets.keys() | owners.keys() if owners else offsets):
-        if not 0 <= number < len(extents):
+        if not 0 <= number < count:
             continue
-        committed, end, last = offsets.get(number), extents[number].end, earlier.get(number)
+        committed, end, owner = offsets.get(number), extents[number].end, owners.get(number, "") if owners else ""
         lag = None if committed is None or end is None else end - committed if end > committed else 0
-        each = Standing(number, committed, end, lag, owners.get(number, ""), now, None, now if lag else None)
-        found.append(each)
-        if last is None:
+        if (each := earlier.get(number)) is None:
+            found.append(Standing(number, committed, end, lag, owner, now, None, now if lag else None))
             continue
-        each.first_seen = last.first_seen
-        if committed is not None and last.committed is not None:
-            steps.append(committed - last.committed)
-        if last.committed != committed:
-            each.moved_at = now
-        elif lag == 0 or (last.lag == 0 and last.end == end):  # only markers remain, as was found before
-            each.moved_at, each.lag, each.waiting_since = last.moved_at, 0, None
+        if committed is not None and each.committed is not None:
+            moved += committed - each.committed
+            compared = True
+        if each.committed != committed:
+            each.moved_at, each.waiting_since, each.unread_at = now, now if lag else None, None
+        elif lag == 0 or (each.lag == 0 and each.end == end):  # only markers remain, as was found before
+            lag, each.waiting_since, each.unread_at = 0, None, None
         else:
-            each.moved_at, each.unread_at = last.moved_at, last.unread_at if lag else None
+            each.unread_at = each.unread_at if lag else None
             # A member that has just come gets its time.
-            each.waiting_since = now if each.owner and not last.owner else last.waiting_since or now
-    return found, sum(steps) if steps else None
+            each.waiting_since = now if owner and not each.owner else each.waiting_since or now
+        each.committed, each.end, each.lag, each.owner = committed, end, lag, owner
+        found.append(each)
+    return found, moved if compared else None
 
 
 def smoothed(rate: float | None, gained: int | None, seconds: float | None) -> float | None:
@@ -129,55 +138,42 @@ def judge(
     now: int,
 ) -> Verdict:
     """`active` says whether anything consumes for the group. `rates` are of producing and of consuming."""
-    lag: int | None = None
-    oldest: float | None = None
-    moved_at, behind, estimated, incomplete = 0, [], False, False
+    lag, known, oldest, moved_at, waiting_since = 0, False, math.inf, 0, now
+    estimated = incomplete = lost = crowded = False
     for each in standings:
         if each.moved_at and each.moved_at > moved_at:
             moved_at = each.moved_at
-        if each.lag is None:
+        if not each.lag:
+            known |= each.lag == 0
             incomplete |= each.end is None
             continue
-        lag = (lag or 0) + each.lag
-        if each.lag:
-            behind.append(each)
-            if each.unread_at is None:
-                estimated = True
-            elif oldest is None or each.unread_at < oldest:
-                oldest = each.unread_at
-    status = _status(lag, behind, active, incomplete, rates, now)
-    risk = _risk(behind, extents, retention, None if oldest is None else now - oldest)
-    return Verdict(status, lag, rates[1], oldest, estimated, incomplete, risk, moved_at or None)
+        lag += each.lag
+        if each.unread_at is None:
+            estimated = True
+        elif each.unread_at < oldest:
+            oldest = each.unread_at
+        if each.waiting_since and each.waiting_since < waiting_since:
+            waiting_since = each.waiting_since
+        if (start := extents[each.partition].start) and each.end:
+            lost |= each.lag > each.end - start
+            crowded |= each.lag > _MOST_OF * (each.end - start)
+    if lag:
+        status = _status(lag, now - waiting_since, rates) if active else Status.STOPPED
+    else:
+        status = Status.CAUGHT_UP if known and not incomplete else Status.UNKNOWN
+    soon = (crowded and retention.by_size) or now - oldest > _MOST_OF * retention.seconds
+    risk = Risk.LOST if lost else Risk.SOON if soon else ""
+    age = None if oldest == math.inf else oldest
+    return Verdict(status, lag if lag or known else None, rates[1], age, estimated, incomplete, risk, moved_at or None)
 
 
-def _status(
-    lag: int | None,
-    behind: list[Standing],
-    active: bool,
-    incomplete: bool,
-    rates: tuple[float | None, float | None],
-    now: int,
-) -> str:
-    if not lag:
-        return Status.UNKNOWN.value if lag is None or incomplete else Status.CAUGHT_UP.value
-    if not active:
-        return Status.STOPPED.value
-    if any(now - (each.waiting_since or now) >= STALLED_SECONDS for each in behind):
-        return Status.STALLED.value
+def _status(lag: int, waited: int, rates: tuple[float | None, float | None]) -> str:
+    """Of a running group with unread records."""
+    if waited >= STALLED_SECONDS:
+        return Status.STALLED
     produced, consumed = rates
     if produced is None or consumed is None:
-        return Status.UNKNOWN.value
+        return Status.UNKNOWN
     # A lag of a few seconds' records comes from committing now and then.
     losing = consumed < 0.9 * produced and lag > produced * _BEHIND_SECONDS
-    return Status.FALLING_BEHIND.value if losing else Status.KEEPING_UP.value
-
-
-def _risk(behind: list[Standing], extents: Sequence[Extent], retention: Retention, age: float | None) -> str:
-    soon = bool(retention.seconds and age and age > 0.75 * retention.seconds)
-    for each in behind:
-        start, end = extents[each.partition].start, each.end
-        if start and end and each.committed is not None:
-            if each.committed < start:
-                return Risk.LOST.value
-            soon |= retention.by_size and end - each.committed > 0.75 * (end - start)
-    return Risk.SOON.value if soon else ""
+    return Status.FALLING_BEHIND if losing else Status.KEEPING_UP

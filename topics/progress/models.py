@@ -212,15 +212,13 @@ class Progress(models.Model):
 
 
 class Sample(models.Model):
-    """Running totals of a topic, or of a group on it. `topics.progress.history` thins them."""
+    """Running totals of a topic and of the groups on it. `topics.progress.history` thins them."""
 
-    log = models.ForeignKey(Log, models.CASCADE, null=True, related_name="+")
-    progress = models.ForeignKey(Progress, models.CASCADE, null=True, related_name="+")
+    log = models.ForeignKey(Log, models.CASCADE, related_name="+")
     at = models.BigIntegerField()
     tier = models.SmallIntegerField()
     produced = models.BigIntegerField()
-    consumed = models.BigIntegerField(null=True)
-    lag = models.BigIntegerField(null=True)
+    groups = models.JSONField(default=dict)  # what each has consumed, and its lag, by "g" and its ID
 
     class Meta:
         indexes = [models.Index(fields=["tier", "at"])]

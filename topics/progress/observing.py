@@ -1,25 +1,26 @@
 """One poll's reading of Kafka."""
 
+import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 from topics.kafka import configs, offsets
 from topics.kafka.errors import KafkaError
 from topics.kafka.groups import GroupFacts, read_groups
-from topics.kafka.layout import Layout, read_layout
+from topics.kafka.layout import Layout, Place, read_layout
 from topics.kafka.pool import borrow
 from topics.kafka.values import Login
-from topics.kafka.wire import Wire
 from topics.progress.assessing import Known, Moment, Reader, Seen
 from topics.progress.dating import date_unread, last_writes
 from topics.progress.judging import Extent, Retention
 
 _OFFSETS_TOPIC = "__consumer_offsets"
 _PATIENCE = 5
-_MOST_LANES, _TOPICS_PER_LANE = 3, 100
+_MOST_LANES, _PARTITIONS_PER_LANE = 4, 600
 
 
 class Observation(NamedTuple):
@@ -30,33 +31,38 @@ class Observation(NamedTuple):
 
 
 def observe(login: Login, last_at: float | None, recall: Callable[[], Mapping[str, Known]]) -> Observation:
-    """Many topics are shared out to threads, so that one works while Kafka answers another. `recall` overlaps too."""
+    """Threads do most of the waiting for Kafka, and this one works meanwhile."""
     with ThreadPoolExecutor(_MOST_LANES) as pool:
-        coming = pool.submit(_survey, login)
-        known = recall()
-        groups, complete, layout = coming.result()
-        now, readers = time.time(), _readers(groups)
-        moment = Moment(now, None if last_at is None else now - last_at)
-        names = [name for name in layout.topics if not name.startswith("__")]
-        count = min(len(names) // _TOPICS_PER_LANE + 1, _MOST_LANES)
+        coming = pool.submit(_groups, login)
+        with borrow(login, _PATIENCE) as wire:
+            layout = read_layout(wire)
+            names = [name for name in layout.topics if not name.startswith("__")]
+            places = (place for place in layout.leaders if not place[0].startswith("__"))
+            starts, known = offsets.look_up(wire, layout, places, offsets.EARLIEST), recall()
+            groups, complete = coming.result()  # before the ends, or a quick consumer could seem to be past one
+            now, ends = time.time(), offsets.look_up(wire, layout, starts, offsets.LATEST)
+        moment, readers = Moment(now, None if last_at is None else now - last_at), _readers(groups)
 
-        def lane(number: int) -> dict[str, Seen]:
-            lasts = {name: _of_the_same(known.get(name), layout, name) for name in names[number::count]}
-            with borrow(login, _PATIENCE) as wire:
-                wire.learn({node: broker.address for node, broker in layout.brokers.items()})
-                return _read_topics(wire, layout, lasts, readers, moment)
+        def see(name: str) -> Seen:
+            last = _of_the_same(known.get(name), layout, name)
+            return Seen(last, _extents(layout, name, starts, ends), readers.get(name, ()), moment)
 
-        topics = {name: seen for found in pool.map(lane, range(count)) for name, seen in found.items()}
+        count = min(len(ends) // _PARTITIONS_PER_LANE + 1, _MOST_LANES)
+        lanes = ({name: see(name) for name in names[number::count]} for number in range(count))
+        topics: dict[str, Seen] = {}
+        for dated in pool.map(partial(_date, login, layout, ends), lanes):
+            for topic in dated.values():
+                topic.conclude()
+            topics |= dated
+    _weigh(login, {name: topic for name, topic in topics.items() if topic.exposed})
+    if _OFFSETS_TOPIC in layout.topics:  # the groups of a partition with no leader are in nobody's listing
+        complete &= all(each.leader is not None for each in layout.topics[_OFFSETS_TOPIC].partitions)
     return Observation(now, groups, complete, topics)
 
 
-def _survey(login: Login) -> tuple[list[GroupFacts], bool, Layout]:
+def _groups(login: Login) -> tuple[list[GroupFacts], bool]:
     with borrow(login, _PATIENCE) as wire:
-        groups, complete = read_groups(wire)  # commits first, or a quick consumer could seem to be past the end
-        layout = read_layout(wire)
-    if _OFFSETS_TOPIC in layout.topics:  # the groups of a partition with no leader are in nobody's listing
-        complete &= all(each.leader is not None for each in layout.topics[_OFFSETS_TOPIC].partitions)
-    return groups, complete, layout
+        return read_groups(wire)
 
 
 def _of_the_same(last: Known | None, layout: Layout, name: str) -> Known:
@@ -77,35 +83,31 @@ def _readers(groups: Iterable[GroupFacts]) -> dict[str, list[Reader]]:
     return found
 
 
-def _read_topics(
-    wire: Wire, layout: Layout, lasts: Mapping[str, Known], readers: Mapping[str, list[Reader]], moment: Moment
-) -> dict[str, Seen]:
-    places = [(name, number) for name in lasts for number in range(len(layout.topics[name].partitions))]
-    ends = offsets.look_up(wire, layout, places, offsets.LATEST)
-    starts = ends | dict.fromkeys(filled := [place for place, end in ends.items() if end])
-    starts |= offsets.look_up(wire, layout, filled, offsets.EARLIEST)
-    extents = {
-        name: [
-            Extent(starts.get((name, number)), ends.get((name, number)), leader, replicas, len(in_sync))
-            for number, (leader, replicas, in_sync) in enumerate(layout.topics[name].partitions)
-        ]
-        for name in lasts
-    }
-    topics = {name: Seen(last, extents[name], readers.get(name, ()), moment) for name, last in lasts.items()}
-    date_unread(wire, layout, ends, extents, {name: topic.standings for name, topic in topics.items()})
-    undated = {name: extents[name] for name, topic in topics.items() if topic.written_at is None}
-    for name, written_at in last_writes(wire, layout, ends, undated).items():
-        topics[name].written_at = written_at
-    retention = _retention(wire, [name for name, topic in topics.items() if topic.is_lagged()])
-    for name, topic in topics.items():
-        topic.conclude(retention.get(name, Retention()))
+def _extents(layout: Layout, name: str, starts: Mapping[Place, int], ends: Mapping[Place, int]) -> list[Extent]:
+    return [
+        Extent(starts.get(place := (name, number)), ends.get(place), leader, replicas, len(in_sync))
+        for number, (leader, replicas, in_sync) in enumerate(layout.topics[name].partitions)
+    ]
+
+
+def _date(login: Login, layout: Layout, ends: Mapping[Place, int], topics: dict[str, Seen]) -> dict[str, Seen]:
+    extents = {name: topic.extents for name, topic in topics.items()}
+    undated = {name: topic.extents for name, topic in topics.items() if topic.written_at is None}
+    with borrow(login, _PATIENCE) as wire:
+        wire.learn(layout.addresses)
+        date_unread(wire, layout, ends, extents, {name: topic.standings for name, topic in topics.items()})
+        for name, written_at in last_writes(wire, layout, ends, undated).items():
+            topics[name].written_at = written_at
     return topics
 
 
-def _retention(wire: Wire, names: Collection[str]) -> dict[str, Retention]:
-    found, keys = {}, ("retention.ms", "retention.bytes", "cleanup.policy")
-    for name, values in configs.read(wire, dict.fromkeys(names, keys)).items():
+def _weigh(login: Login, topics: Mapping[str, Seen]) -> None:
+    keys = ("retention.ms", "retention.bytes", "cleanup.policy")
+    with borrow(login, _PATIENCE) as wire:
+        found = configs.read(wire, dict.fromkeys(topics, keys))
+    for name, values in found.items():
+        retention = Retention()
         if not isinstance(values, KafkaError) and "delete" in (values["cleanup.policy"].value or ""):
             duration, size = (int(values[key].value or -1) for key in keys[:2])
-            found[name] = Retention(duration / 1000 if duration > 0 else None, size > 0)
-    return found
+            retention = Retention(duration / 1000 if duration > 0 else math.inf, size > 0)
+        topics[name].weigh(retention)

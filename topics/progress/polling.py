@@ -1,7 +1,6 @@
 """Polling a cluster, and storing what has changed."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
@@ -11,8 +10,9 @@ from django.utils import timezone
 
 from topics.kafka.errors import KafkaError
 from topics.models import ApplicationPrefix, Cluster, Grant, GroupClaim, Permission, Topic
+from topics.progress import recalling
 from topics.progress.alerts import check_alerts
-from topics.progress.assessing import ROW, Known, Row, pack
+from topics.progress.assessing import ROW, Known, pack
 from topics.progress.history import sample
 from topics.progress.judging import read_extents
 from topics.progress.models import Group, Log, Poll, Progress
@@ -40,6 +40,9 @@ def poll(cluster_id: int) -> None:
         with exclusive():
             store.save(seen, began)
             check_alerts(cluster)
+        if seen.complete:  # or the database also has rows of the groups that could not be read
+            ids = {store.logs[name][0]: topic for name, topic in seen.topics.items()}
+            recalling.keep(cluster_id, seen.at, {pk: (topic.rows, topic.standings) for pk, topic in ids.items()})
 
 
 class _Store:
@@ -51,12 +54,9 @@ class _Store:
     def recall(self) -> dict[str, Known]:
         self._load_logs()
         self._load_groups()
-        names = {row[0]: name for name, row in self.groups.items()}
-        rows: dict[int, dict[str, Row]] = defaultdict(dict)  # by the log's ID and the group's name
-        for row in rows_of(Progress.objects.filter(group__cluster=self.cluster).values_list("log", "group", *ROW)):
-            rows[row[0]][names[row[1]]] = row[2:]
+        rows = recalling.recall(self.poll)
         return {
-            name: Known(kafka_id, read_extents(packed), rate, written_at, rows[pk])
+            name: Known(kafka_id, read_extents(packed), rate, written_at, *rows.get(pk, ()))
             for name, (pk, kafka_id, _topic, _application, packed, rate, written_at) in self.logs.items()
         }
 
@@ -76,7 +76,8 @@ class _Store:
         self._save_groups(seen)
         self._save_rows(seen)
         partial = not seen.complete or any(each.end is None for topic in seen.topics.values() for each in topic.extents)
-        sampled_at = sample(self.cluster, seen, self.poll.sampled_at, {name: row[0] for name, row in self.logs.items()})
+        ids = ({name: row[0] for name, row in stored.items()} for stored in (self.logs, self.groups))
+        sampled_at = sample(seen, self.poll.sampled_at, *ids)
         Poll.objects.filter(pk=self.cluster.pk).update(
             at=seen.at, tried_at=began, sampled_at=sampled_at, partial=partial, problem=""
         )
@@ -98,8 +99,8 @@ class _Store:
     def _save_groups(self, seen: Observation) -> None:
         owner_of, changed = _owners(self.cluster, self.prefixes), []
         for group in seen.groups:
-            members = {each.id: (each.client, each.host, bool(each.holds)) for each in group.members}
-            values = (owner_of(group.name), group.state, group.protocol, group.coordinator, pack(members))
+            members = pack({m.id: (m.client, m.host, bool(m.holds)) for m in group.members}) if group.members else "{}"
+            values = (owner_of(group.name), group.state, group.protocol, group.coordinator, members)
             if self.groups.get(group.name, ())[1:] != values and _is_storable(group.name):
                 changed.append((self.cluster.pk, group.name, *values))
         upsert(Group, ("cluster_id", "name"), _GROUP, changed)
@@ -119,8 +120,10 @@ class _Store:
                 for key, row in topic.rows.items()
                 if key in groups and row != old.get(key)
             ]
-            readers.update([(groups[key][1], topic_id) for key in topic.have_read if key in groups])
-            left.update([(groups[key][0], log_id) for key in old.keys() - topic.rows.keys() if key in groups])
+            if topic_id:
+                readers.update([(groups[key][1], topic_id) for key in topic.have_read if key in groups])
+            if gone := old.keys() - topic.rows.keys():
+                left.update([(groups[key][0], log_id) for key in gone if key in groups])
         upsert(Progress, ("group_id", "log_id"), ROW, changed)
         if left:
             stored = Progress.objects.filter(group__cluster=self.cluster).values_list("pk", "group", "log")
@@ -139,8 +142,9 @@ def _owners(cluster: Cluster, prefixes: list[ApplicationPrefix]) -> Callable[[st
     heads = dict(present.values_list("workspace__slug", "workspace"))
 
     def owner_of(name: str) -> int | None:
-        covering = (each.workspace_id for each in prefixes if each.covers_group(name))
-        return claims.get(name) or heads.get(GroupClaim.head_of(name)) or next(covering, None)
+        if (owner := claims.get(name) or heads.get(GroupClaim.head_of(name))) or not prefixes:
+            return owner
+        return next((each.workspace_id for each in prefixes if each.covers_group(name)), None)
 
     return owner_of
 

@@ -166,7 +166,7 @@ def _narrowed(layout: Layout, patterns: Sequence[str]) -> Layout:
         if not (found := [name for name in candidates if fnmatchcase(name, pattern)]):
             raise invalid("topics", _("“%s” matches no topic on the cluster.") % pattern[:300])
         names.update(found)
-    return layout._replace(topics={name: layout.topics[name] for name in sorted(names)}) if patterns else layout
+    return Layout(layout.brokers, {name: layout.topics[name] for name in sorted(names)}) if patterns else layout
 
 
 def _brokers(layout: Layout, named: Sequence[int], without: Sequence[int], count: int | None) -> dict[int, str | None]:

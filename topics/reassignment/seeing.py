@@ -222,7 +222,7 @@ def _times(
     """Of each first and last record. The last offset may be a transaction's marker, and then the one before counts."""
 
     def at(wanted: Mapping[Place, int]) -> dict[Place, datetime]:
-        found = Times(wire, layout, ends, {place: {offset} for place, offset in wanted.items()}).read(
+        found = Times(wire, layout, ends, {place: [offset] for place, offset in wanted.items()}).read(
             _SECONDS_FOR_TIMES
         )
         stamps = ((place, ms) for place, times in found.items() for ms in times.values())

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topics.progress.judging import Extent, Retention, follow, judge, smoothed
+from topics.progress.judging import HARSHEST, Extent, Retention, follow, judge, smoothed
 
 
 def run(steps, active=True):
@@ -31,3 +31,16 @@ def test_caught_up_means_no_lag_and_nothing_is_negative(steps, active):
     verdict = run(steps, active)
     assert (verdict.status == "caught_up") == (verdict.lag == 0)
     assert min(verdict.lag, verdict.consume_rate) >= 0
+
+
+@given(st.integers(1, 100), st.integers(0, 200), st.integers(0, 500), st.integers(60, 600), st.booleans())
+def test_a_row_that_is_safe_from_the_harshest_retention_is_safe_from_any(start, committed, age, seconds, by_size):
+    extents = [Extent(start, 200, 1, [1], 1)]
+    (standing,), _moved = follow(extents, {0: committed}, {}, [], 1000)
+    standing.unread_at = 1000 - age
+    harshest, own = (
+        judge([standing], extents, active=True, rates=(None, None), retention=retention, now=1000).risk
+        for retention in (HARSHEST, Retention(seconds, by_size))
+    )
+    assert (own == "lost") == (committed < start)
+    assert own == harshest or harshest == "soon"

@@ -139,6 +139,38 @@ def test_retention_is_warned_of_before_and_after_it_deletes_unread_records(world
     assert rows(world, topic)["orders.g"]["risk"] == "lost"
 
 
+def test_old_unread_records_are_no_risk_where_retention_is_long(world, broker):
+    topic = world.topic(retention_hours=24)
+    broker.fill(NAME, [{"value": "x", "timestamp": int(time.time() - 3000) * 1000}] * 9)
+    broker.commit("orders.g", NAME, {0: 1})
+    broker.truncate(NAME, 1)
+    row = rows(world, topic)["orders.g"]
+    assert (row["risk"] or None, row["lag"], row["status"]) == (None, 8, "stopped")
+
+
+@pytest.mark.own_sql
+def test_workers_that_take_turns_go_on_from_each_others_polls(world, broker, monkeypatch):
+    topic, one, other = world.topic(), {}, {}
+    broker.fill(NAME, ["x"] * 9)
+    for worker, offset in [(one, 1), (one, 1), (other, 5), (one, 1), (one, 2), (other, 2), (other, 9), (one, 2)]:
+        monkeypatch.setattr("topics.progress.recalling._kept", worker)
+        broker.commit("orders.g", NAME, {0: offset})
+        (found,) = rows(world, topic)["orders.g"]["partitions"]
+        assert (found["committed"], found["lag"]) == (offset, 9 - offset)
+
+
+@pytest.mark.own_sql
+def test_each_of_many_groups_gets_its_own_row_and_history(world, broker):
+    topic = world.topic()
+    broker.fill(NAME, ["x"] * 90)
+    for number in range(90):
+        broker.commit(f"orders.g{number}", NAME, {0: number})
+    found = rows(world, topic)
+    assert [found[f"orders.g{number}"]["lag"] for number in range(90)] == list(range(90, 0, -1))
+    for row in list(found.values())[::30]:
+        assert [point["lag"] for point in world.owner.all(f"progress/{row['id']}/history/")] == [row["lag"]]
+
+
 def test_an_alert_is_sent_once_when_it_starts_and_once_when_it_ends(world, broker):
     world.topic()
     world.developer.post("alerts/", workspace="orders", when="lag", threshold=5)
@@ -199,10 +231,9 @@ def test_history_gives_rates_and_stays_bounded(world, broker, monkeypatch):
 
     cluster, at = Cluster.objects.get(), clock[0]
     seen = observing.observe(cluster.login(), None, dict)
-    seen.topics[NAME].standings.clear()
     logs = dict(Log.objects.values_list("name", "pk"))
     for moment in [*range(0, 9 * 86_400, 900), *range(9 * 86_400, 9 * 86_400 + 7200, 15)]:
-        at = history.sample(cluster, seen._replace(at=clock[0] + moment), at, logs)
+        at = history.sample(seen._replace(at=clock[0] + moment), at, logs, {})
     assert 250 < Sample.objects.count() <= 305
 
 
@@ -229,7 +260,7 @@ def test_each_group_on_a_partition_gets_the_age_of_its_own_oldest_unread_record(
 def test_topics_that_are_read_on_several_new_connections_all_get_their_lag(world, broker, monkeypatch):
     from topics.progress import observing
 
-    monkeypatch.setattr(observing, "_TOPICS_PER_LANE", 1)
+    monkeypatch.setattr(observing, "_PARTITIONS_PER_LANE", 1)
     monkeypatch.setattr(observing, "borrow", Wire)
     topics = [world.topic(name=f"orders.t{number}") for number in range(4)]
     for number in range(4):
