@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from kafka import errors
 from kafka.protocol.admin import DescribeConfigsRequest, IncrementalAlterConfigsRequest
 
 from topics.kafka.configs import BROKER, TOPIC, change
-from topics.kafka.errors import UnavailableError, check
+from topics.kafka.errors import KafkaError, UnavailableError, check, error_for
 from topics.kafka.wire import Wire
 
 RATES = ("leader.replication.throttled.rate", "follower.replication.throttled.rate")
@@ -48,15 +49,21 @@ def read(wire: Wire, knobs: Collection[Knob]) -> dict[Knob, set[str | None]]:
     return dict(values)
 
 
-def write(wire: Wire, values: Mapping[Knob, str | None]) -> None:
-    """None removes the override. A broker takes only its own rates."""
+def write(wire: Wire, values: Mapping[Knob, str | None]) -> dict[tuple[int, str], KafkaError]:
+    """None removes the override. A broker takes only its own rates. Gives the failures, by resource and name."""
     changes = {knob: change(knob.key, value) for knob, value in values.items()}
     resources = [(*of, found) for of, found in _grouped(changes).items()]
-    for each in (each for each in resources if each[0] == BROKER):
-        _check(wire.ask_node(int(each[1]), IncrementalAlterConfigsRequest, resources=[each], validate_only=False))
     topics = [each for each in resources if each[0] == TOPIC]
-    for start in range(0, len(topics), _BATCH):
-        _check(wire.ask(IncrementalAlterConfigsRequest, resources=topics[start : start + _BATCH], validate_only=False))
+    parts: list[tuple[Any, list[Any]]] = [
+        *((partial(wire.ask_node, int(each[1])), [each]) for each in resources if each[0] == BROKER),
+        *((wire.ask, topics[start : start + _BATCH]) for start in range(0, len(topics), _BATCH)),
+    ]
+    return {
+        (result.resource_type, result.resource_name): error_for(result.error_code, result.error_message)
+        for ask, part in parts
+        for result in ask(IncrementalAlterConfigsRequest, resources=part, validate_only=False).responses
+        if result.error_code not in (0, _GONE)
+    }
 
 
 def _grouped(items: Mapping[Knob, Any]) -> dict[tuple[int, str], list[Any]]:
@@ -64,9 +71,3 @@ def _grouped(items: Mapping[Knob, Any]) -> dict[tuple[int, str], list[Any]]:
     for knob, item in items.items():
         grouped[knob.resource, knob.name].append(item)
     return grouped
-
-
-def _check(response: Any) -> None:
-    for result in response.responses:
-        if result.error_code != _GONE:
-            check(result.error_code, result.error_message)

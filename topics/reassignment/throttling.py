@@ -62,13 +62,19 @@ def _value(knob: Knob, wanted: set[str] | None, earlier: str | None) -> str | No
 
 
 def _write(wire: Wire, changes: Ledger) -> None:
-    def late() -> list[Knob]:
-        return [knob for knob, values in throttles.read(wire, changes).items() if values != {changes[knob]}]
+    """What Kafka took is awaited even if it refused the rest, or the next reading could take it for given back."""
+    if not changes:
+        return
+    failures = throttles.write(wire, changes)
+    taken = {knob: value for knob, value in changes.items() if knob[:2] not in failures}
 
-    if changes:
-        throttles.write(wire, changes)
-        if missing := read_until(late, lambda knobs: not knobs):
-            raise UnavailableError(Problem.BUSY, missing[0].key)
+    def late() -> list[Knob]:
+        return [knob for knob, values in throttles.read(wire, taken).items() if values != {taken[knob]}]
+
+    if missing := read_until(late, lambda knobs: not knobs):
+        raise UnavailableError(Problem.BUSY, missing[0].key)
+    if failures:
+        raise next(iter(failures.values()))
 
 
 def _save(cluster: Cluster, old: Ledger, new: Ledger) -> Ledger:

@@ -131,8 +131,19 @@ def test_a_generated_plan_spreads_replicas_over_the_racks(world, trio):
     assert "fewer racks than they could" in preview.text
 
 
-def test_a_move_that_can_not_be_throttled_fails_before_anything_moves(world, trio):
-    topic = placed(world, trio, [1])
+def test_a_move_that_can_not_be_throttled_fails_before_anything_moves(world, trio, monkeypatch):
+    topic, read, write, stale = placed(world, trio, [1]), throttles.read, throttles.write, []
+
+    def write_and_lag_for_one_reading(wire, values):
+        stale.append(read(wire, values))
+        return write(wire, values)
+
+    monkeypatch.setattr(throttles, "write", write_and_lag_for_one_reading)
+    monkeypatch.setattr(
+        throttles,
+        "read",
+        lambda wire, knobs: read(wire, knobs) | {k: v for k, v in (stale.pop() if stale else {}).items() if k in knobs},
+    )
     trio.allow("portal", "ALTER_CONFIGS", "TOPIC", NAME, verdict="DENY")
     move = world.admin.post(f"topics/{topic}/reassignments/", plan=operating.plan([2]))
     assert "throttle could not be set" in finish(world, move, "failed")["failure"]
@@ -338,5 +349,5 @@ def test_kafka_3_9_is_named_and_its_throttles_can_be_read_back(people, old_broke
     with Wire(old_broker.kafka.login()) as wire:
         assert throttles.read(wire, [knob]) == {knob: {None}}
         for value in ("5000", None):
-            throttles.write(wire, {knob: value})
+            assert not throttles.write(wire, {knob: value})
             eventually(lambda: throttles.read(wire, [knob]) == {knob: {value}})  # noqa: B023
