@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 
 import requests
@@ -80,7 +81,7 @@ class Bench:
             portal.stack.child("portal relay"),
         )
         portal.admin.post("push-hosts/", host="127.0.0.1")
-        self.topics = {}
+        self.topics, self.peak = {}, 0
         for name in ("in", "quiet", *(f"out{number}" for number in range(10)), "echo"):
             partitions = 1 if name == "echo" else PARTITIONS
             self.topics[name] = self.api.post(
@@ -113,8 +114,13 @@ class Bench:
             return forwarding_rate(self.broker, group)
 
     def relay(self, routes):
-        with self.ours("forwards", "in", routes) as relay:
-            return forwarding_rate(self.broker, relay["group"])
+        with self.ours("forwards", "in", routes) as relay, ThreadPoolExecutor() as pool:
+            rate = pool.submit(forwarding_rate, self.broker, relay["group"])
+            while not wait([rate], 0.5).done:
+                with suppress(OSError, TypeError):  # a helper has just ended
+                    sizes = [megabytes(each, "VmHWM") for each in (self.process, *self.process.children())]
+                    self.peak = max(self.peak, sum(sizes))
+            return rate.result()
 
     def forwarding(self, peer):
         self.streams(peer, "equals", 1)  # to warm it
@@ -129,9 +135,9 @@ class Bench:
             ]
             turns = [(self.relay(routes), self.streams(peer, rule, threads)) for _ in range(TURNS)]
             compare(f"Forwarding, {rule}", *map(statistics.median, zip(*turns, strict=True)), "1.5")
-        ours, theirs = megabytes(self.process, "VmHWM"), megabytes(peer, "VmHWM")
+        ours, theirs = self.peak, megabytes(peer, "VmHWM")
         report(
-            "Peak memory",
+            "Peak memory, with the helpers",
             f"{ours:.0f} MB = {ours / theirs:.2f} of Streams' {theirs:.0f} MB, on {threads} threads",
             "0.5",
         )

@@ -5,6 +5,8 @@ import subprocess
 import time
 from collections import Counter
 
+import psutil
+
 from tests.support.brokers import Broker
 from tests.support.servers import Server
 from tests.support.stack import COMMAND, Stack
@@ -25,6 +27,13 @@ def open_shop(stack, broker):
     return admin, source, copy
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def test_a_forward_that_is_killed_in_a_backlog_is_exact(tmp_path):
     with Broker(tmp_path / "kafka") as broker, Stack(tmp_path / "data", "up", "--no-kafka") as stack:
         admin, source, copy = open_shop(stack, broker)
@@ -36,16 +45,17 @@ def test_a_forward_that_is_killed_in_a_backlog_is_exact(tmp_path):
         process = stack.child("portal relay")
 
         def is_midway():
-            """It runs in short steps, so that it can't finish while this looks. Only a backlog loads aiokafka."""
+            """It runs in short steps, so that it can't finish while this looks. Only a backlog has helpers."""
             process.resume()
             time.sleep(0.05)
             process.suspend()
-            return any("aiokafka" in each.path for each in process.memory_maps()) and broker.committed(forward["group"])
+            return broker.committed(forward["group"]) and process.children()
 
         try:
-            eventually(is_midway, 90)
+            helpers = eventually(is_midway, 90)
         finally:
             process.kill()
+        eventually(lambda: all(map(has_ended, helpers)))
         assert 0 < sum(broker.committed(forward["group"]).values()) < BACKLOG
         eventually(lambda: time.sleep(1) or len(broker.records("shop.b")) >= BACKLOG // 10, 120)
         copies = [json.loads(each.value())["n"] for each in broker.records("shop.b")]

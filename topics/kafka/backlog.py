@@ -1,81 +1,73 @@
-"""Reading a large backlog with less work than a consumer takes.
+"""Reading a large backlog on several cores, and with less work than a consumer takes.
 
 It handles no failure. Whatever is unusual ends it, and the consumer goes on from the last record that was passed on.
 """
 
+import pickle
 import threading
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
-from itertools import compress
-from operator import attrgetter
+from dataclasses import dataclass
 from queue import Empty, Full, Queue
 from typing import Any
 
-from aiokafka.errors import CorruptRecordException
-from aiokafka.record.default_records import DefaultRecordBatch
+import msgspec
 
 from topics.kafka.errors import KafkaError
 from topics.kafka.fetching import fetch
+from topics.kafka.helpers import helpers
 from topics.kafka.layout import read_layout
 from topics.kafka.records import Chunk
-from topics.kafka.taking import Consumed, Copies, Message, Taken
+from topics.kafka.taking import Columns, Consumed, Copies, Message, Route, Taken
 from topics.kafka.values import Login
 from topics.kafka.wire import Wire
 
-_FETCH_BYTES, _PIECE_BYTES, _LARGEST_PIECE = 3_000_000, 500_000, 5_000_000
-_STRETCH, _FEWEST_LEFT = 1500, 5000  # records
+_FETCH_BYTES, _PIECE_BYTES = 3_000_000, 500_000
+_PIECE_RECORDS, _FEWEST_LEFT = 10_000, 5000
 _FEWEST_IN_A_BATCH = 20  # on average. With smaller batches the consumer is quicker.
-_Piece = tuple[int, list[bytes]]  # a partition, and some of its batches with no compression
+_Piece = tuple[int, list[tuple[Any, ...]]]  # a partition, and the fields of some of its batches
+_Job = Future[Any]
+_columns = msgspec.msgpack.Decoder(Columns).decode
 
 
 class Backlog:
-    """A thread fetches and unpacks a little ahead."""
+    """A thread fetches a little ahead, and helper processes sift what it has fetched."""
 
-    def __init__(self, login: Login, topic: str, positions: Mapping[int, int]) -> None:
+    def __init__(self, login: Login, topic: str, positions: Mapping[int, int], make_route: Callable[[], Route]) -> None:
         self._starts, self._closed = dict(positions), threading.Event()
-        self._pieces: Queue[_Piece | None] = Queue(8)
-        self._partition = self._at = self._size = 0
-        self._records: list[Any] = []
-        threading.Thread(target=self._read, args=(login, topic), name="backlog", daemon=True).start()
+        self._jobs: Queue[_Job | None] = Queue(12)
+        self._next: _Job | None = None
+        arguments = (login, topic, pickle.dumps(make_route))
+        threading.Thread(target=self._read, args=arguments, name="backlog", daemon=True).start()
 
     def take(self, seconds: float) -> Taken | None:
         """None once it has ended."""
-        if self._at >= len(self._records):
-            try:
-                if (piece := self._pieces.get(timeout=seconds)) is None:
-                    return None
-                self._parse(*piece)
-            except Empty:
-                return Consumed()
-            except (UnicodeDecodeError, CorruptRecordException):
-                return None
-        self._at += _STRETCH
-        records = self._records[self._at - _STRETCH : self._at]
-        return _Stretch(self._partition, records, self._size, len(self._records))
+        try:
+            self._next = self._next or self._jobs.get(timeout=seconds)
+            fields, self._next = self._next and self._next.result(seconds), None
+        except (Empty, TimeoutError):
+            return Consumed()
+        return _Stretch(*fields) if fields else None
 
     def close(self) -> None:
         self._closed.set()
 
-    def _parse(self, partition: int, batches: list[bytes]) -> None:
-        self._partition, self._records, self._size = partition, [], sum(map(len, batches))
-        for batch in batches:
-            self._records += DefaultRecordBatch(batch)
-        self._at = bisect_left(self._records, self._starts[partition], key=attrgetter("offset"))
+    def _read(self, login: Login, topic: str, maker: bytes) -> None:
+        with helpers.in_use():
+            try:
+                with suppress(KafkaError, OSError, ValueError), Wire(login) as wire:
+                    for number, batches in _pieces(wire, topic, self._starts):
+                        if not self._put(helpers.submit(maker, number, self._starts[number], batches)):
+                            break
+            finally:
+                self._put(None)
+            self._closed.wait()
 
-    def _read(self, login: Login, topic: str) -> None:
-        try:
-            with suppress(KafkaError), Wire(login) as wire:
-                for piece in _pieces(wire, topic, self._starts):
-                    if sum(map(len, piece[1])) > _LARGEST_PIECE or not self._put(piece):
-                        break
-        finally:
-            self._put(None)
-
-    def _put(self, piece: _Piece | None) -> bool:
+    def _put(self, job: _Job | None) -> bool:
         while not self._closed.is_set():
             with suppress(Full):
-                self._pieces.put(piece, timeout=0.2)
+                self._jobs.put(job, timeout=0.2)
                 return True
         return False
 
@@ -99,38 +91,42 @@ def _pieces(wire: Wire, topic: str, starts: Mapping[int, int]) -> Iterator[_Piec
 
 
 def _cut(partition: int, chunk: Chunk) -> Iterator[_Piece]:
-    batches, size = [], 0
+    batches, size, records = [], 0, 0
     for batch in chunk.batches:
-        batches.append(plain := batch.unpacked())
-        if (size := size + len(plain)) >= _PIECE_BYTES or batch is chunk.batches[-1]:
+        batches.append((*msgspec.structs.astuple(batch)[:-1], pickle.PickleBuffer(batch.data.toreadonly())))
+        size, records = size + len(batch.data), records + batch.size
+        if size >= _PIECE_BYTES or records >= _PIECE_RECORDS or batch is chunk.batches[-1]:
             yield partition, batches
-            batches, size = [], 0
+            batches, size, records = [], 0, 0
 
 
+@dataclass
 class _Stretch:
-    """Records of one partition, in order, out of a piece of so many bytes and records."""
+    """Records of one partition, in order. Only those that were picked are at hand."""
 
-    def __init__(self, partition: int, records: list[Any], piece_bytes: int, piece_records: int) -> None:
-        self._partition, self._records = partition, records
-        self._largest, self._mean_size = piece_bytes, piece_bytes // piece_records
+    partition: int
+    found: list[Any]  # a verdict on each record
+    picked: list[bytes]  # `Columns`, as MessagePack
+    end: int  # the offset after the last record
+    largest: int  # no record has more bytes
 
     def __len__(self) -> int:
-        return len(self._records)
+        return len(self.found)
 
-    def values(self) -> list[bytes | None]:
-        return [each.value for each in self._records]
+    def verdicts(self, route: Route) -> list[Any]:
+        return self.found
 
     def pick(self, wanted: Iterable[object]) -> list[Message]:
-        number = self._partition
         return [
-            Message(
-                number, each.offset, -1 if (at := each.timestamp) is None else at, each.key, each.value, each.headers
-            )
-            for each in compress(self._records, wanted)
+            Message(self.partition, offset, timestamp, key, value, headers or ())
+            for part in map(_columns, self.picked)
+            for offset, timestamp, key, value, headers in zip(*part, strict=True)
         ]
 
-    def copies(self, wanted: Iterable[object], largest: int) -> Copies | None:
-        return Copies(compress(self._records, wanted), self._mean_size) if self._largest <= largest else None
+    def copies(self, largest: int) -> Copies | None:
+        return Copies(map(_columns, self.picked), sum(map(len, self.picked))) if self.largest <= largest else None
 
     def ends(self, count: int) -> dict[int, int]:
-        return {self._partition: self._records[count - 1].offset + 1} if count else {}
+        if count == len(self):
+            return {self.partition: self.end}
+        return {self.partition: self.pick(self.found)[sum(map(bool, self.found[:count]))].offset}

@@ -1,24 +1,20 @@
 """The clients of a relay: a group consumer, and a transactional producer. Each is used from one thread only."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import confluent_kafka as client
 
+from topics.kafka.backlog import Backlog
 from topics.kafka.errors import KafkaError, Problem, UnavailableError
-from topics.kafka.taking import Consumed, Message, Taken
+from topics.kafka.taking import Columns, Consumed, Message, Route, Taken
 from topics.kafka.values import Login
 
-if TYPE_CHECKING:
-    from topics.kafka.backlog import Backlog
-
 LARGEST = 200 * 1024 * 1024
-FAR_BEHIND = 200_000  # records
+FAR_BEHIND = 500_000  # records. With fewer, starting the helpers takes longer than they save.
 _SECONDS, _SECONDS_BETWEEN_BACKLOGS = 15, 30
 _Code: Any = client.KafkaError
 _NOT_ALLOWED = {
@@ -173,7 +169,7 @@ class Source:
                     self.positions[each.partition] = max(self.positions[each.partition], each.offset)
             return Consumed(batch)
 
-    def hurry(self) -> None:
+    def hurry(self, make_route: Callable[[], Route]) -> None:
         """If it is far behind, the consumer only keeps its place in the group for a while, and a `Backlog` reads."""
         if self._backlog or time.monotonic() < self._hurry_at:
             return
@@ -181,10 +177,8 @@ class Source:
         with _translated():
             ends = [self.consumer.get_watermark_offsets(each, cached=True)[1] for each in self.places(self.positions)]
             if sum(max(end - at, 0) for end, at in zip(ends, self.positions.values(), strict=True)) >= FAR_BEHIND:
-                from topics.kafka.backlog import Backlog  # most processes go without its parser
-
                 self.pause(True)
-                self._backlog = Backlog(self._login, self.topic, self.positions)
+                self._backlog = Backlog(self._login, self.topic, self.positions, make_route)
 
     def _take_from(self, backlog: Backlog, seconds: float) -> Taken:
         if (taken := backlog.take(seconds)) is not None:
@@ -250,7 +244,7 @@ class Sink:
             "transaction.timeout.ms": 30_000,
             "partitioner": "murmur2_random",  # as Java's producer
             "compression.type": "lz4",
-            "linger.ms": 10,
+            "linger.ms": 100,  # a commit does not wait for it
             "batch.size": batch_bytes,
             "message.max.bytes": LARGEST,
             "queue.buffering.max.messages": 0,
@@ -274,14 +268,29 @@ class Sink:
 
     def send(self, sends: Iterable[tuple[Message, Sequence[str]]]) -> None:
         """A failure shows only at the commit."""
-        produce = self._producer.produce
-        try:
-            self._begin()
+        with self._producing() as produce:
             for message, topics in sends:
-                at = -1 if (stamp := message.timestamp) is None else stamp
                 for topic in topics:
                     # No partition and no callbacks. Keywords would make this call much slower.
-                    produce(topic, message.value, message.key, -1, None, None, at, message.headers or None)
+                    produce(
+                        topic, message.value, message.key, -1, None, None, message.timestamp, message.headers or None
+                    )
+
+    def copy(self, parts: Iterable[Columns], targets: Iterable[Sequence[str]]) -> None:
+        """The same, with the topics of each record in `targets`."""
+        following = iter(targets)
+        with self._producing() as produce:
+            for _offsets, times, keys, values, all_headers in parts:
+                for at, key, value, headers, topics in zip(times, keys, values, all_headers, following, strict=False):
+                    for topic in topics:
+                        produce(topic, value, key, -1, None, None, at, headers)
+
+    @contextmanager
+    def _producing(self) -> Iterator[Callable[..., None]]:
+        with _translated():
+            self._begin()
+        try:
+            yield self._producer.produce
             self._producer.poll(0)  # or all that Kafka has taken stays in memory until the commit
         except client.KafkaException as error:
             self._unsent = error.args[0]

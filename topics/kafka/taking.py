@@ -1,6 +1,6 @@
 """The records that a relay has taken. Most match no rule, so only their values are looked at."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 from operator import methodcaller
 from typing import Any, NamedTuple, Protocol
@@ -9,6 +9,7 @@ import confluent_kafka as client
 import msgspec
 
 Headers = Sequence[tuple[str, bytes | None]]
+Route = Callable[[list[bytes | None]], list[Any]]  # a verdict on each value, which is false if it goes nowhere
 # On a bad name the client both fails and gives a result. A direct call overlooks that, once Python has optimized it.
 _read_headers = methodcaller("headers")
 
@@ -22,24 +23,34 @@ class Message(msgspec.Struct, gc=False):
     headers: Headers | None  # None if a name is not UTF-8, as Kafka's protocol says that it must be
 
 
+class Columns(NamedTuple):
+    """Of some records with good headers. They take less work than a `Message` for each."""
+
+    offsets: list[int]
+    timestamps: list[int]
+    keys: list[bytes | None]
+    values: list[bytes | None]
+    headers: list[list[tuple[str, bytes | None]] | None]  # None for no header
+
+
 class Copies(NamedTuple):
-    records: Iterable[Any]  # like a `Message`, but with no partition, and with None for no timestamp
-    mean_size: int
+    parts: Iterable[Columns]
+    size: int  # about
 
 
 class Taken(Protocol):
     def __len__(self) -> int: ...
 
-    def values(self) -> list[bytes | None]: ...
+    def verdicts(self, route: Route) -> list[Any]: ...
 
     def pick(self, wanted: Iterable[object]) -> list[Message]:
-        """Those for which `wanted` has something true."""
+        """Those whose verdicts, which are `wanted`, are true."""
 
-    def copies(self, wanted: Iterable[object], largest: int) -> Copies | None:
+    def copies(self, largest: int) -> Copies | None:
         """The same with less work, if it is sure that none has over `largest` bytes or a bad header."""
 
     def ends(self, count: int) -> dict[int, int]:
-        """By partition, the offset that follows the first so many."""
+        """By partition, the offset that follows the first so many: all, or those before one that was picked."""
 
 
 class Consumed:
@@ -51,8 +62,8 @@ class Consumed:
     def __len__(self) -> int:
         return len(self._records)
 
-    def values(self) -> list[bytes | None]:
-        return list(map(client.Message.value, self._records))
+    def verdicts(self, route: Route) -> list[Any]:
+        return route(list(map(client.Message.value, self._records)))
 
     def pick(self, wanted: Iterable[object]) -> list[Message]:
         return [
@@ -60,7 +71,7 @@ class Consumed:
             for each in compress(self._records, wanted)
         ]
 
-    def copies(self, wanted: Iterable[object], largest: int) -> None:
+    def copies(self, largest: int) -> None:
         return None
 
     def ends(self, count: int) -> dict[int, int]:

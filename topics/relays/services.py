@@ -19,8 +19,9 @@ from topics.query.decoding import Decoder
 from topics.query.search import milliseconds
 from topics.query.services import recent
 from topics.relays import allowing, letters, rules
+from topics.relays.deciding import parts_of
 from topics.relays.models import Relay, Route
-from topics.relays.routing import parts_of, router
+from topics.relays.routing import router
 from topics.relays.standing import lacking, obstacle_of
 from topics.services.credentials import ensure_secret
 from topics.services.reading import locate, reading

@@ -1,10 +1,12 @@
 """A forward that is far behind reads through `Backlog`. Nothing in what it delivers may show that."""
 
 import json
+import os
 import threading
 import time
 from copy import copy as copy_of
 
+import psutil
 import pytest
 
 from tests.support.waiting import eventually
@@ -17,20 +19,31 @@ from topics.kafka.wire import Wire
 @pytest.fixture
 def hurried(monkeypatch):
     """Gives the sizes of the stretches that were read that way. Small fetches stand in for a long backlog."""
-    sizes, values = [], backlog._Stretch.values
+    sizes, verdicts = [], backlog._Stretch.verdicts
     monkeypatch.setattr(clients, "FAR_BEHIND", 1000)
     monkeypatch.setattr(backlog, "_FETCH_BYTES", 1)
     monkeypatch.setattr(backlog, "_FEWEST_LEFT", 500)
-    monkeypatch.setattr(backlog._Stretch, "values", lambda self: sizes.append(len(self)) or values(self))
+    monkeypatch.setattr(
+        backlog._Stretch, "verdicts", lambda self, route: sizes.append(len(self)) or verdicts(self, route)
+    )
     return sizes
+
+
+def helpers():
+    found = psutil.process_iter(["ppid", "cmdline"])
+    return [
+        each
+        for each in found
+        if each.info["ppid"] == os.getpid() and "topics.kafka.sifting" in (each.info["cmdline"] or ())
+    ]
 
 
 def numbered(numbers):
     return ({"key": str(n % 50), "value": json.dumps({"n": n, "odd": n % 2})} for n in numbers)
 
 
-def numbers(broker):
-    return [json.loads(each.value())["n"] for each in broker.records("orders.copy")]
+def numbers(broker, name="copy"):
+    return [json.loads(each.value())["n"] for each in broker.records(f"orders.{name}")]
 
 
 def test_every_kind_of_batch_is_copied_whole_and_in_order_and_live_records_follow(relaying, broker, hurried):
@@ -120,6 +133,37 @@ def test_a_failure_in_the_middle_repeats_and_skips_nothing(relaying, broker, hur
     monkeypatch.setattr(backlog, "fetch", failing)
     relaying.until(relaying.forward(source, copy), delivered=9000)
     assert (len(calls), sum(hurried) > 1000, numbers(broker)) == (3, True, list(range(9000)))
+
+
+def test_helpers_that_die_cost_no_record_and_the_next_backlog_gets_new_ones(relaying, broker, hurried, monkeypatch):
+    source, copy = relaying.topic("orders.in"), relaying.topic("orders.copy")
+    broker.fill("orders.in", numbered(range(60_000)), **{"batch.num.messages": 300})
+    take, killed = backlog.Backlog.take, []
+
+    def after_a_killing(self, seconds):
+        if hurried and not killed:
+            killed.extend(helpers())
+            for each in killed:
+                each.kill()
+        return take(self, seconds)
+
+    monkeypatch.setattr(backlog.Backlog, "take", after_a_killing)
+    monkeypatch.setattr(clients, "_SECONDS_BETWEEN_BACKLOGS", 0)
+    relaying.until(relaying.forward(source, copy), delivered=60_000)
+    assert (bool(killed), sum(hurried) > 40_000, numbers(broker)) == (True, True, list(range(60_000)))
+    eventually(lambda: not helpers() and not any(each.is_running() for each in killed))
+
+
+def test_forwards_that_share_the_helpers_each_go_by_their_own_routes(relaying, broker, hurried):
+    source, copy, even, every = (relaying.topic(f"orders.{name}") for name in ("in", "copy", "even", "every"))
+    broker.fill("orders.in", numbered(range(20_000)), **{"batch.num.messages": 300})
+    one = relaying.forward(source, (copy, ("odd", "=", "1")))
+    other = relaying.forward(source, (even, ("odd", "=", "0")), every, name="other")
+    relaying.until(one, delivered=10_000)
+    relaying.until(other, delivered=30_000)
+    assert sum(hurried) > 30_000
+    found = [numbers(broker, name) for name in ("copy", "even", "every")]
+    assert found == [list(range(1, 20_000, 2)), list(range(0, 20_000, 2)), list(range(20_000))]
 
 
 def test_it_pauses_at_the_record_for_which_there_is_no_room(relaying, broker, hurried):

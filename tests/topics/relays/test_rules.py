@@ -9,8 +9,9 @@ from topics.models import Topic
 from topics.query.conditions import OPERATORS, Condition, Reader
 from topics.query.decoding import Decoder
 from topics.relays import hosts, rules
+from topics.relays.deciding import Unreadable
 from topics.relays.models import Route
-from topics.relays.routing import Unreadable, router
+from topics.relays.routing import router
 from topics.relays.running.courier import retry_after
 
 texts = st.text(st.sampled_from("ab1 ,，\"'“”(%=in"), max_size=6)

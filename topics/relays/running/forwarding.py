@@ -12,7 +12,8 @@ from topics.kafka.errors import KafkaError, Problem
 from topics.kafka.relaying import LARGEST, RecordsRefusedError, Sink
 from topics.kafka.taking import Message, Taken
 from topics.models import Topic
-from topics.relays.routing import Targets, Unreadable, Verdict, parts_of
+from topics.relays.deciding import Targets, Unreadable, Verdict, parts_of
+from topics.relays.routing import portable
 from topics.relays.running.session import Job, Kept, Session
 
 _TRANSACTION_SECONDS, _TRANSACTION_BYTES = 0.5, 64 * 1024 * 1024
@@ -31,6 +32,7 @@ class Forwarding(Session):
         self.largest = self.relay.max_bytes or _limit(self.relay.source)
         self.fits_all = min(self.largest, *(_limit(topic) - _FRAMING for topic in self.topics.values()))
         self.needs_keys = any(topic.compacted for topic in self.topics.values())
+        self.portable = portable(list(self.relay.routes.all()), job.decoder, as_agent=self.relay.as_agent)
         self.sends: list[Send] = []  # of the open transaction, once the relay is wary
         self.size, self.due, self.was_full = 0, math.inf, False
 
@@ -45,8 +47,8 @@ class Forwarding(Session):
             del self.sink
 
     def take(self, most: int) -> Taken:
-        if self.was_full:
-            self.source.hurry()
+        if self.was_full and self.portable:
+            self.source.hurry(self.portable)
         batch = self.source.take(most, min(max(self.due - time.monotonic(), 0), 1))
         self.was_full = len(batch) == most
         return batch
@@ -54,10 +56,10 @@ class Forwarding(Session):
     def pass_on(self, batch: Taken, verdicts: list[Verdict], matched: list[Any]) -> int:
         """Where no record can become a dead letter or has to be kept, none is looked at."""
         needs_care = self.job.wary or self.needs_keys or Unreadable in map(type, matched)
-        if needs_care or (copies := batch.copies(verdicts, self.fits_all)) is None:
+        if needs_care or (copies := batch.copies(self.fits_all)) is None:
             return super().pass_on(batch, verdicts, matched)
-        self.sink.send(zip(copies.records, matched, strict=True))
-        self.size += copies.mean_size * len(matched)
+        self.sink.copy(copies.parts, matched)
+        self.size += copies.size
         self.counts["delivered"] += sum(map(len, matched))
         return len(matched)
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from topics.kafka.taking import Consumed, Message, Taken
 from topics.query.conditions import UNUSABLE
-from topics.relays.routing import Verdict, parts_of
+from topics.relays.deciding import Verdict, parts_of
 from topics.relays.running.courier import Courier, Parcel, event_loop
 from topics.relays.running.session import HaltError, Job, Kept, Session
 

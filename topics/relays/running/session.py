@@ -11,8 +11,9 @@ from topics.kafka.relaying import Source, Standing
 from topics.kafka.taking import Message, Taken
 from topics.kafka.values import Login
 from topics.query.decoding import Decoder
+from topics.relays.deciding import Unreadable, Verdict
 from topics.relays.models import DeadLetter, Relay
-from topics.relays.routing import Unreadable, Verdict, router
+from topics.relays.routing import router
 from topics.relays.running import books
 from topics.relays.running.books import Tally
 from topics.sync.reasons import explain
@@ -87,7 +88,7 @@ class Session:
     def _step(self) -> bool:
         """Whether it got through the batch. It doesn't when there is no more room for dead letters."""
         batch = self.take(_BATCH)
-        verdicts = self.route(batch.values())
+        verdicts = batch.verdicts(self.route)
         matched = list(filter(None, verdicts))
         taken = self.pass_on(batch, verdicts, matched) if matched else 0
         read = len(batch) if taken == len(matched) else list(compress(range(len(batch)), verdicts))[taken]
