@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from topics.kafka import errors
 from topics.models import Topic
+from topics.query.events import Structs
 from topics.query.models import Definitions
-from topics.query.thrift import Structs, decode_event
 from topics.services.registries import registry_of
 from topics.sync.reasons import explain
 
@@ -58,8 +58,11 @@ class Decoder:
                 self._unknown.add(schema_id)
             elif (text := self.registry.to_json(kind, data)) is not None:
                 return Text(text, _ENCODINGS[kind], str(schema_id))
-        elif self.structs and (event := decode_event(self.structs, data)):
-            return Text(event[1], "thrift", event[0])
+        elif self.structs:
+            from topics.query import thrift  # most processes go without its memory
+
+            if event := thrift.decode_event(self.structs, data):
+                return Text(event[1], "thrift", event[0])
         return None
 
     def show(self, data: bytes | None) -> Text | None:

@@ -11,7 +11,7 @@ class Definitions(models.Model):
 
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="+")
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
-    structs = models.JSONField()  # see topics.query.thrift
+    structs = models.JSONField()  # see topics.query.events
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["topic", "workspace"], name="one_set_of_definitions")]

@@ -1,10 +1,9 @@
-"""dapeng's events: a class name, a zero byte, then a struct in Thrift's compact protocol."""
+"""Reading the struct of an event."""
 
 import base64
 import io
 import json
 import math
-import re
 import struct
 from collections.abc import Mapping
 from typing import Any
@@ -12,23 +11,12 @@ from typing import Any
 from thriftpy2.protocol.compact import TCompactProtocol
 from thriftpy2.thrift import TException, TType
 
-# A struct, by its name without namespace, maps each tag to a field's name and type. A type is one of
-# ["plain"], ["binary"], ["enum", labels by number], ["struct", name], ["list", type] and ["map", type, type].
-Structs = dict[str, dict[str, list[Any]]]
+from topics.query.events import Structs, event_class, short_name
+
 MAX_DEPTH = 64
 _PLAIN = ["plain"]
 _SAFE_INTEGER = 2**53
 _LONGEST_NUMBER = 100  # bytes; an endless one would take quadratic time
-_CLASS = re.compile(rb"[A-Za-z_][\w.$]{0,500}\x00")
-
-
-def event_class(data: bytes | None) -> str | None:
-    found = _CLASS.match(data or b"")
-    return found[0][:-1].decode() if found else None
-
-
-def short_name(name: str) -> str:
-    return name.rpartition(".")[2]
 
 
 def decode_event(structs: Structs, data: bytes) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ from functools import partial
 from django.utils.translation import gettext as _
 
 from topics.query.decoding import Decoder
-from topics.query.thrift import event_class, short_name
+from topics.query.events import event_class, short_name
 from topics.relays.deciding import Router, Rules, Unreadable, Verdict, by_rules
 from topics.relays.models import Route
 

@@ -1,4 +1,4 @@
-"""From `.thrift` files, or a dapeng service's metadata XML, to the structs that topics.query.thrift reads."""
+"""From `.thrift` files, or a dapeng service's metadata XML, to the structs that topics.query.events reads."""
 
 import io
 import re
@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from thriftpy2.thrift import TType
 
-from topics.query.thrift import Structs, short_name
+from topics.query.events import Structs, short_name
 from topics.relays.agent.documents import read_xml, text_of
 from workspaces.base.uploads import Upload
 

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from topics.models import Cluster, Permission, Topic
 from topics.query.decoding import Decoder
+from topics.query.events import Structs, short_name
 from topics.query.models import Definitions
-from topics.query.thrift import Structs, short_name
 from topics.relays import allowing, rules, services
 from topics.relays.agent.consumers import Entry, parse_consumers
 from topics.relays.agent.definitions import parse_definitions
