@@ -9,33 +9,52 @@ from django.db import connection
 from django.db.models import QuerySet
 
 _MOST_PARAMETERS = 500
+_NUMBERS = ("boolean", "smallint", "integer", "bigint", "double precision")  # their arrays are written as in JSON
 
 
 def upsert(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Each row holds the `key` columns, then the `fields`, as values that JSON has. With no key they are all new.
+    """Each row holds the `key` columns, then the `fields`, as the database takes them. With no key they are all new.
 
     SQLite takes an `int` much sooner than a `bool`, and a `str` than an enum.
     """
-    names = (*key, *fields)
-    columns = list(map(connection.ops.quote_name, names))
-    insert, ending = f"INSERT INTO {model._meta.db_table} ({', '.join(columns)})", ""
-    if key:
-        updates = ", ".join(f"{column} = excluded.{column}" for column in columns[len(key) :])
-        ending = f"ON CONFLICT ({', '.join(columns[: len(key)])}) DO UPDATE SET {updates}"
-    if not rows:
-        return
+    if rows:
+        (_by_columns if connection.vendor == "postgresql" else _by_rows)(model, key, fields, rows)
+
+
+def _by_rows(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    insert = f"INSERT INTO {model._meta.db_table} ({_each('{0}', (*key, *fields))})"
+    ending = f"ON CONFLICT ({_each('{0}', key)}) DO UPDATE SET {_each('{0} = excluded.{0}', fields)}" if key else ""
+    step, marks = _MOST_PARAMETERS // len(rows[0]), f"({_each('%s', (*key, *fields))})"
+    whole = len(rows) // step * step
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":  # where a statement for each row is slow
-            kinds = (model._meta.get_field(name).db_type(connection) for name in names)
-            values = ", ".join(f"(each ->> {number})::{kind}" for number, kind in enumerate(kinds))
-            source = f"SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS each"  # noqa: S608
-            cursor.execute(f"{insert} {source} {ending}", [msgspec.json.encode(rows).decode()])
-            return
-        step, marks = _MOST_PARAMETERS // len(columns), f"({', '.join(['%s'] * len(columns))})"
-        whole = len(rows) // step * step
         for size, part in ((step, rows[:whole]), (1, rows[whole:])):  # two statements, which stay prepared
             flat = [list(chain.from_iterable(part[at : at + size])) for at in range(0, len(part), size)]
             cursor.executemany(f"{insert} VALUES {', '.join([marks] * size)} {ending}", flat)
+
+
+def _by_columns(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """An array for each, bound on the server: Django's own cursor would quote them into the statement."""
+    from psycopg import Cursor
+
+    table, names, marks = model._meta.db_table, _each("{0}", (*key, *fields)), []
+    arrays: list[Any] = []
+    for name, values in zip((*key, *fields), zip(*rows, strict=True), strict=True):
+        kind = model._meta.get_field(name).db_type(connection)
+        marks.append(f"%s::{kind}[]" if kind in _NUMBERS else f"%b::{kind}[]")
+        arrays.append(f"{{{msgspec.json.encode(values).decode()[1:-1]}}}" if kind in _NUMBERS else list(values))
+    source = f"unnest({', '.join(marks)}) AS given ({names})"
+    connection.ensure_connection()
+    with connection.wrap_database_errors, Cursor(connection.connection) as cursor:
+        if key:
+            same = f"({_each('stored.{0}', key)}) = ({_each('given.{0}', key)})"
+            update = f"UPDATE {table} AS stored SET {_each('{0} = given.{0}', fields)} FROM {source} WHERE {same}"  # noqa: S608
+            if cursor.execute(update, arrays).rowcount == len(rows):
+                return
+        cursor.execute(f"INSERT INTO {table} ({names}) SELECT * FROM {source} ON CONFLICT DO NOTHING", arrays)  # noqa: S608
+
+
+def _each(form: str, names: Sequence[str]) -> str:
+    return ", ".join(form.format(connection.ops.quote_name(name)) for name in names)
 
 
 def rows_of(values: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:

@@ -39,7 +39,7 @@ class Known(NamedTuple):
     rate: float | None = None
     written_at: float | None = None
     rows: Mapping[str, Row] = {}  # by group
-    standings: Mapping[str, list[Standing]] = {}  # those of the rows, unpacked. A poll uses them up.
+    standings: dict[str, list[Standing]] = {}  # those of the rows, unpacked. They are taken out as they are used.
 
 
 class Moment(NamedTuple):
@@ -61,7 +61,7 @@ class Seen:
         self.exposed: list[str] = []  # those whose risk depends on the retention
         self._moves: list[tuple[GroupFacts, int | None]] = []
         for group, offsets, owners in readers:
-            standings, moved = follow(extents, offsets, owners, last.standings.get(group.name, ()), now)
+            standings, moved = follow(extents, offsets, owners, last.standings.pop(group.name, ()), now)
             if standings:
                 self.standings[group.name] = standings
                 self._moves.append((group, moved))
@@ -71,7 +71,7 @@ class Seen:
         for group, moved in self._moves:
             name = group.name
             standings, old = self.standings[name], self.last.rows.get(name)
-            active = _is_active(group, standings, now)
+            active = _is_active(group, standings, moved, now)
             rates = self.rate, smoothed(old[_CONSUME_RATE] if old else None, moved, elapsed)
             verdict = judge(standings, self.extents, active=active, rates=rates, retention=HARSHEST, now=now)
             self.rows[name] = _row(pack(standings), active, verdict)
@@ -101,10 +101,10 @@ def _row(packed: str, active: bool, verdict: Verdict) -> Row:
     return packed, +active, str.__str__(status), lag, rate, oldest, +estimated, +incomplete, str.__str__(risk), moved_at
 
 
-def _is_active(group: GroupFacts, standings: list[Standing], now: int) -> bool:
+def _is_active(group: GroupFacts, standings: list[Standing], moved: int | None, now: int) -> bool:
     if group.members:
         return group.state != "Stable" or any(each.owner for each in standings)
     if group.state != "Empty":
         return True
     # A client that picks its partitions itself, as Flink does, commits without being a member.
-    return not group.protocol and any(now - (each.moved_at or 0) < _UNJOINED_SECONDS for each in standings)
+    return not group.protocol and bool(moved or now - max([e.moved_at or 0 for e in standings]) < _UNJOINED_SECONDS)

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from django.db.models import Q
+
 from topics.progress.assessing import pack
 from topics.progress.models import Log, Progress, Sample
 from topics.progress.observing import Observation
@@ -35,8 +37,8 @@ def sample(seen: Observation, last: float, log_ids: Mapping[str, int], group_ids
             groups = {f"g{group_ids[key]}": totals for key, totals in topic.totals() if key in group_ids}
             rows.append((log_ids[name], now, tier, sum(ends), pack(groups)))
     upsert(Sample, (), ("log_id", "at", "tier", "produced", "groups"), rows)
-    for number, each in enumerate(TIERS):
-        Sample.objects.filter(tier=number, at__lt=now - each.keep).delete()
+    old = (Q(tier=number, at__lt=now - each.keep) for number, each in enumerate(TIERS))
+    Sample.objects.filter(Q(*old, _connector=Q.OR)).delete()
     return seen.at
 
 

@@ -82,10 +82,7 @@ def follow(
     before: Iterable[Standing],
     now: int,
 ) -> tuple[list[Standing], int | None]:
-    """A group's standing on each partition that it has an offset on or holds, and how far its offsets have moved.
-
-    Those of `before` are used up.
-    """
+    """A group's standing on each partition that it has an offset on or holds, and how far its offsets have moved."""
     found, earlier, count = [], {each.partition: each for each in before}, len(extents)
     moved, compared = 0, False
     for number in sorted(offsets.keys() | owners.keys() if owners else offsets):
@@ -93,22 +90,21 @@ def follow(
             continue
         committed, end, owner = offsets.get(number), extents[number].end, owners.get(number, "") if owners else ""
         lag = None if committed is None or end is None else end - committed if end > committed else 0
-        if (each := earlier.get(number)) is None:
-            found.append(Standing(number, committed, end, lag, owner, now, None, now if lag else None))
-            continue
-        if committed is not None and each.committed is not None:
-            moved += committed - each.committed
-            compared = True
-        if each.committed != committed:
-            each.moved_at, each.waiting_since, each.unread_at = now, now if lag else None, None
-        elif lag == 0 or (each.lag == 0 and each.end == end):  # only markers remain, as was found before
-            lag, each.waiting_since, each.unread_at = 0, None, None
-        else:
-            each.unread_at = each.unread_at if lag else None
-            # A member that has just come gets its time.
-            each.waiting_since = now if owner and not each.owner else each.waiting_since or now
-        each.committed, each.end, each.lag, each.owner = committed, end, lag, owner
-        found.append(each)
+        first_seen, moved_at, waiting_since, unread_at = now, None, now if lag else None, None
+        if (last := earlier.get(number)) is not None:
+            first_seen, was = last.first_seen, last.committed
+            if committed is not None and was is not None:
+                moved += committed - was
+                compared = True
+            if committed != was:
+                moved_at = now
+            elif lag == 0 or (last.lag == 0 and last.end == end):  # only markers remain, as was found before
+                moved_at, lag, waiting_since = last.moved_at, 0, None
+            else:
+                moved_at, unread_at = last.moved_at, last.unread_at if lag else None
+                # A member that has just come gets its time.
+                waiting_since = now if owner and not last.owner else last.waiting_since or now
+        found.append(Standing(number, committed, end, lag, owner, first_seen, moved_at, waiting_since, unread_at))
     return found, moved if compared else None
 
 

@@ -8,7 +8,7 @@ from topics.progress.judging import Standing, read_standings
 from topics.progress.models import Poll, Progress
 from workspaces.bulk import rows_of
 
-Rows = dict[int, tuple[Mapping[str, Row], Mapping[str, list[Standing]]]]  # by the log's ID and the group's name
+Rows = dict[int, tuple[Mapping[str, Row], dict[str, list[Standing]]]]  # by the log's ID and the group's name
 _kept: dict[int, tuple[float, Rows]] = {}  # by cluster, with the time of their poll
 
 
