@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 _MOST_PARAMETERS = 500
-_NUMBERS = ("boolean", "smallint", "integer", "bigint", "double precision")  # their arrays are written as in JSON
+_NUMBERS = ("boolean", "smallint", "integer", "bigint", "double precision")
 
 
 def upsert(model: Any, key: Sequence[str], fields: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -39,10 +39,11 @@ def _by_columns(model: Any, key: Sequence[str], fields: Sequence[str], rows: Seq
     table, names, marks = model._meta.db_table, _each("{0}", (*key, *fields)), []
     arrays: list[Any] = []
     for name, values in zip((*key, *fields), zip(*rows, strict=True), strict=True):
-        kind = model._meta.get_field(name).db_type(connection)
-        marks.append(f"%s::{kind}[]" if kind in _NUMBERS else f"%b::{kind}[]")
-        arrays.append(f"{{{msgspec.json.encode(values).decode()[1:-1]}}}" if kind in _NUMBERS else list(values))
-    source = f"unnest({', '.join(marks)}) AS given ({names})"
+        field = model._meta.get_field(name)
+        plain = (kind := field.db_type(connection)) in _NUMBERS or field.choices  # spelled as in JSON, which is quicker
+        marks.append(f"unnest({'%s' if plain else '%b'}::{kind}[])")
+        arrays.append(f"{{{msgspec.json.encode(values).decode()[1:-1]}}}" if plain else list(values))
+    source = f"(SELECT {', '.join(marks)}) AS given ({names})"  # in FROM, `unnest` would make a copy of each
     connection.ensure_connection()
     with connection.wrap_database_errors, Cursor(connection.connection) as cursor:
         if key:

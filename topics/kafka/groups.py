@@ -19,6 +19,7 @@ from topics.kafka.layout import Place
 from topics.kafka.messages import ConsumerGroupDescribeRequest
 from topics.kafka.wire import Wire
 
+Listed = Mapping[int, list[Any]]  # groups as Kafka lists them, by coordinator
 _CONSUMING = ("", "consumer", "streams")  # "" is a client that commits offsets without joining
 
 
@@ -38,18 +39,22 @@ class GroupFacts(msgspec.Struct, gc=False):
     offsets: Offsets
 
 
-def read_groups(wire: Wire) -> tuple[list[GroupFacts], bool]:
-    """The groups that could be read, and whether that is all of them."""
+def list_groups(wire: Wire) -> tuple[Listed, bool]:
+    """Those of the brokers that answer, and whether that is all of them."""
     listings = wire.ask_nodes({each.node_id: ListGroupsRequest() for each in wire.metadata().brokers})
     listed = {
         node: [each for each in listing.groups if each.protocol_type in _CONSUMING]
         for node, listing in listings.items()
         if not isinstance(listing, UnavailableError) and not listing.error_code
     }
-    names = {node: [each.group_id for each in groups] for node, groups in listed.items()}
-    offsets = _offsets(wire, names)
+    return listed, len(listed) == len(listings)
+
+
+def read_groups(wire: Wire, listed: Listed) -> list[GroupFacts]:
+    """Those that can be read."""
+    offsets = _offsets(wire, {node: [each.group_id for each in groups] for node, groups in listed.items()})
     members = _members(wire, listed, "classic") | _members(wire, listed, "consumer")
-    found = [
+    return [
         GroupFacts(
             each.group_id,
             each.group_state,
@@ -62,7 +67,6 @@ def read_groups(wire: Wire) -> tuple[list[GroupFacts], bool]:
         for each in groups
         if each.group_id in offsets
     ]
-    return found, len(listed) == len(listings) and len(found) == sum(map(len, listed.values()))
 
 
 def _answers(wire: Wire, requests: Mapping[int, Any]) -> Iterator[Any]:
@@ -82,7 +86,7 @@ def _offsets(wire: Wire, names: Mapping[int, list[str]]) -> dict[str, Offsets]:
     return dict(chain.from_iterable(map(answers.committed, wire.ask_nodes_raw(requests))))
 
 
-def _members(wire: Wire, listed: Mapping[int, list[Any]], protocol: str) -> dict[str, list[Member]]:
+def _members(wire: Wire, listed: Listed, protocol: str) -> dict[str, list[Member]]:
     """The classic call takes a group of the newer protocol for dead."""
     requests = {}
     for node, groups in listed.items():

@@ -35,7 +35,7 @@ class TopicLayout(NamedTuple):
     partitions: list[Partition]  # by their numbers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
     brokers: dict[int, Broker]  # those that are running
     topics: dict[str, TopicLayout]

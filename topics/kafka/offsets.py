@@ -1,13 +1,15 @@
 """Where partitions start and end, and which offset belongs to a time."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 from kafka.protocol.consumer import ListOffsetsRequest
 
 from topics.kafka import answers
 from topics.kafka.layout import Layout, Place, by_leader
-from topics.kafka.wire import Wire
+from topics.kafka.wire import Repeated, Wire
 
 EARLIEST, LATEST = -2, -1
 NONE_SO_LATE = -1
@@ -20,8 +22,23 @@ def look_up(
 
     With `stable`, the log ends where its first open transaction starts.
     """
+    return _ask(wire, _requests(layout, places, when, stable=stable))
+
+
+def look_up_all(wire: Wire, layout: Layout, when: int) -> dict[Place, int]:
+    """Of every topic but Kafka's own."""
+    return _ask(wire, _requests_for_all(layout, when))
+
+
+@lru_cache(16)  # a cluster's layout seldom changes
+def _requests_for_all(layout: Layout, when: int) -> dict[int, Any]:
+    places = (place for place in layout.leaders if not place[0].startswith("__"))
+    return {node: Repeated(request) for node, request in _requests(layout, places, when, stable=False).items()}
+
+
+def _requests(layout: Layout, places: Iterable[Place], when: int, *, stable: bool) -> dict[int, Any]:
     entries = by_leader(layout, ((place, (place[1], -1, when)) for place in places))
-    requests = {
+    return {
         node: ListOffsetsRequest(
             version=answers.LIST_OFFSETS_VERSION,
             replica_id=-1,
@@ -30,6 +47,9 @@ def look_up(
         )
         for node, topics in entries.items()
     }
+
+
+def _ask(wire: Wire, requests: Mapping[int, Any]) -> dict[Place, int]:
     return dict(chain.from_iterable(map(answers.listed, wire.ask_nodes_raw(requests))))
 
 

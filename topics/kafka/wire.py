@@ -75,6 +75,14 @@ class _TlsTransport(_WholeReads, KafkaSSLTransport):
     pass
 
 
+class Repeated:
+    """A request that only reads, encoded once for many calls of `ask_nodes_raw`."""
+
+    def __init__(self, request: Any) -> None:
+        assert _only_reads(request)
+        self.encoded = _encoded(request)
+
+
 class Wire:
     """Sends requests and waits for the answers, each wait with a deadline. One thread at a time."""
 
@@ -146,8 +154,7 @@ class Wire:
         outcomes, deadline = self._prepare(requests), time.monotonic() + self.patience
         for address in requests.keys() - outcomes.keys():
             with self._blocking(address, deadline, outcomes) as sock:
-                requests[address].with_header(client_id="topicmarket")
-                sock.sendall(requests[address].encode(framed=True, header=True))
+                sock.sendall(each.encoded if isinstance(each := requests[address], Repeated) else _encoded(each))
         for address in requests.keys() - outcomes.keys():
             with self._blocking(address, deadline, outcomes) as sock:
                 size = int.from_bytes(_fill(sock, memoryview(bytearray(4))))
@@ -309,6 +316,11 @@ class Wire:
             connection.close()
 
 
+def _encoded(request: Any) -> bytes:
+    request.with_header(client_id="topicmarket")
+    return bytes(request.encode(framed=True, header=True))
+
+
 def _fill(sock: socket.socket, buffer: memoryview) -> memoryview:
     rest = buffer
     while rest:
@@ -319,7 +331,11 @@ def _fill(sock: socket.socket, buffer: memoryview) -> memoryview:
 
 
 def _only_reads(request: Any) -> bool:
-    return type(request).__name__.startswith(_READS) or bool(getattr(request, "validate_only", False))
+    return (
+        isinstance(request, Repeated)
+        or type(request).__name__.startswith(_READS)
+        or bool(getattr(request, "validate_only", False))
+    )
 
 
 def _unavailable(address: str, error: Exception) -> UnavailableError:

@@ -1,6 +1,6 @@
 """From what Kafka says of a topic, and what the last poll left, to the rows that are stored. Pure."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -23,7 +23,7 @@ from topics.progress.judging import (
 ROW = ("packed", "active", *Verdict.__struct_fields__)
 Row = tuple[Any, ...]  # those columns. Model instances would cost more than the poll itself.
 Reader = tuple[GroupFacts, Mapping[int, int], Mapping[int, str]]  # with its offsets and owners by partition
-_CONSUME_RATE, _LAG = ROW.index("consume_rate"), ROW.index("lag")
+_CONSUME_RATE = ROW.index("consume_rate")
 _UNJOINED_SECONDS = 60
 
 
@@ -57,24 +57,26 @@ class Seen:
         self.written_at = moment.at if gained else last.written_at
         self.standings: dict[str, list[Standing]] = {}  # by group
         self.rows: dict[str, Row] = {}
+        self.totals: dict[str, tuple[int, int | None]] = {}  # the sum of its offsets, and its lag
         self.have_read: list[str] = []  # the groups that did since the last poll
         self.exposed: list[str] = []  # those whose risk depends on the retention
-        self._moves: list[tuple[GroupFacts, int | None]] = []
+        self._moves: list[tuple[GroupFacts, int | None, int]] = []
         for group, offsets, owners in readers:
             standings, moved = follow(extents, offsets, owners, last.standings.pop(group.name, ()), now)
             if standings:
                 self.standings[group.name] = standings
-                self._moves.append((group, moved))
+                self._moves.append((group, moved, sum(offsets.values())))
 
     def conclude(self) -> None:
         now, elapsed = int(self._moment.at), self._moment.elapsed
-        for group, moved in self._moves:
+        for group, moved, consumed in self._moves:
             name = group.name
             standings, old = self.standings[name], self.last.rows.get(name)
             active = _is_active(group, standings, moved, now)
             rates = self.rate, smoothed(old[_CONSUME_RATE] if old else None, moved, elapsed)
             verdict = judge(standings, self.extents, active=active, rates=rates, retention=HARSHEST, now=now)
             self.rows[name] = _row(pack(standings), active, verdict)
+            self.totals[name] = consumed, verdict.lag
             if verdict.risk == Risk.SOON:
                 self.exposed.append(name)
             if moved or (old is None and (active or elapsed)):  # a group may come, read and go between two polls
@@ -88,11 +90,6 @@ class Seen:
                 self.standings[name], self.extents, active=active, rates=rates, retention=retention, now=now
             )
             self.rows[name] = _row(packed, active, verdict)
-
-    def totals(self) -> Iterator[tuple[str, tuple[int, int | None]]]:
-        """Each group's sum of offsets, and its lag."""
-        for name, standings in self.standings.items():
-            yield name, (sum([each.committed or 0 for each in standings]), self.rows[name][_LAG])
 
 
 def _row(packed: str, active: bool, verdict: Verdict) -> Row:

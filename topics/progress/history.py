@@ -34,7 +34,7 @@ def sample(seen: Observation, last: float, log_ids: Mapping[str, int], group_ids
     now, rows = int(seen.at), []
     for name, topic in seen.topics.items():
         if len(ends := [each.end for each in topic.extents if each.end is not None]) == len(topic.extents):
-            groups = {f"g{group_ids[key]}": totals for key, totals in topic.totals() if key in group_ids}
+            groups = {f"g{group_ids[key]}": totals for key, totals in topic.totals.items() if key in group_ids}
             rows.append((log_ids[name], now, tier, sum(ends), pack(groups)))
     upsert(Sample, (), ("log_id", "at", "tier", "produced", "groups"), rows)
     old = (Q(tier=number, at__lt=now - each.keep) for number, each in enumerate(TIERS))

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from topics.kafka import configs, offsets
 from topics.kafka.errors import KafkaError
-from topics.kafka.groups import GroupFacts, read_groups
+from topics.kafka.groups import GroupFacts, Listed, list_groups, read_groups
 from topics.kafka.layout import Layout, Place, read_layout
 from topics.kafka.pool import borrow
 from topics.kafka.values import Login
@@ -20,7 +21,7 @@ from topics.progress.judging import Extent, Retention
 
 _OFFSETS_TOPIC = "__consumer_offsets"
 _PATIENCE = 5
-_MOST_LANES, _PARTITIONS_PER_LANE = 4, 600
+_MOST_LANES, _PARTITIONS_PER_LANE, _GROUPS_PER_LANE = 4, 600, 600
 
 
 class Observation(NamedTuple):
@@ -33,20 +34,19 @@ class Observation(NamedTuple):
 def observe(login: Login, last_at: float | None, recall: Callable[[], Mapping[str, Known]]) -> Observation:
     """Threads do most of the waiting for Kafka, and this one works meanwhile."""
     with ThreadPoolExecutor(_MOST_LANES) as pool:
-        coming = pool.submit(_groups, login)
-        with borrow(login, _PATIENCE) as wire:
-            layout = read_layout(wire)
-            names = [name for name in layout.topics if not name.startswith("__")]
-            places = (place for place in layout.leaders if not place[0].startswith("__"))
-            starts, known = offsets.look_up(wire, layout, places, offsets.EARLIEST), recall()
-            groups, complete = coming.result()  # before the ends, or a quick consumer could seem to be past one
-            now, ends = time.time(), offsets.look_up(wire, layout, starts, offsets.LATEST)
+        with borrow(login, _PATIENCE) as wire, wire.impatient():
+            (listed, complete), layout = list_groups(wire), read_layout(wire)
+            coming = pool.map(partial(_groups, login, layout), _shares(listed))
+            starts, known = offsets.look_up_all(wire, layout, offsets.EARLIEST), recall()
+            groups = list(chain.from_iterable(coming))  # before the ends, or a quick consumer could seem to be past one
+            now, ends = time.time(), offsets.look_up_all(wire, layout, offsets.LATEST)
         moment, readers = Moment(now, None if last_at is None else now - last_at), _readers(groups)
 
         def see(name: str) -> Seen:
             last = _of_the_same(known.get(name), layout, name)
             return Seen(last, _extents(layout, name, starts, ends), readers.get(name, ()), moment)
 
+        names = [name for name in layout.topics if not name.startswith("__")]
         count = min(len(ends) // _PARTITIONS_PER_LANE + 1, _MOST_LANES)
         lanes = ({name: see(name) for name in names[number::count]} for number in range(count))
         topics: dict[str, Seen] = {}
@@ -55,14 +55,21 @@ def observe(login: Login, last_at: float | None, recall: Callable[[], Mapping[st
                 topic.conclude()
             topics |= dated
     _weigh(login, {name: topic for name, topic in topics.items() if topic.exposed})
+    complete &= len(groups) == sum(map(len, listed.values()))
     if _OFFSETS_TOPIC in layout.topics:  # the groups of a partition with no leader are in nobody's listing
         complete &= all(each.leader is not None for each in layout.topics[_OFFSETS_TOPIC].partitions)
     return Observation(now, groups, complete, topics)
 
 
-def _groups(login: Login) -> tuple[list[GroupFacts], bool]:
+def _shares(listed: Listed) -> list[Listed]:
+    count = min(sum(map(len, listed.values())) // _GROUPS_PER_LANE + 1, _MOST_LANES - 1)
+    return [{node: groups[number::count] for node, groups in listed.items()} for number in range(count)]
+
+
+def _groups(login: Login, layout: Layout, listed: Listed) -> list[GroupFacts]:
     with borrow(login, _PATIENCE) as wire:
-        return read_groups(wire)
+        wire.learn(layout.addresses)
+        return read_groups(wire, listed)
 
 
 def _of_the_same(last: Known | None, layout: Layout, name: str) -> Known:

@@ -55,11 +55,12 @@ def test_lag_is_never_negative_when_a_consumer_commits_between_the_reads(world, 
 
     topic, read_groups = world.topic(), observing.read_groups
 
-    def after_a_quick_consumer(wire):
+    def after_a_quick_consumer(wire, listed):
         broker.fill(NAME, ["x"] * 5)
         broker.commit("orders.g", NAME, {0: 5})
-        return read_groups(wire)
+        return read_groups(wire, listed)
 
+    broker.commit("orders.g", NAME, {0: 0})
     monkeypatch.setattr(observing, "read_groups", after_a_quick_consumer)
     (found,) = rows(world, topic)["orders.g"]["partitions"]
     assert (found["committed"], found["end"], found["lag"]) == (5, 5, 0)
@@ -89,8 +90,9 @@ def test_a_group_that_leaves_a_topic_without_an_offset_loses_that_row_alone(worl
     assert list(rows(world, other)) == ["orders.g"]
 
 
+@pytest.mark.own_sql
 def test_groups_with_odd_names_have_pages(world, broker):
-    topic, names = world.topic(), {"dc-1/billing", "a#b", "svc@prod", "<b>"}
+    topic, names = world.topic(), {"dc-1/billing", "a#b", "svc@prod", "<b>", "NULL", '{"%s",\\n\n组}'}
     for name in names:
         broker.commit(name, NAME, {0: 0})
     found = rows(world, topic)
@@ -261,6 +263,7 @@ def test_topics_that_are_read_on_several_new_connections_all_get_their_lag(world
     from topics.progress import observing
 
     monkeypatch.setattr(observing, "_PARTITIONS_PER_LANE", 1)
+    monkeypatch.setattr(observing, "_GROUPS_PER_LANE", 1)
     monkeypatch.setattr(observing, "borrow", Wire)
     topics = [world.topic(name=f"orders.t{number}") for number in range(4)]
     for number in range(4):
