@@ -23,6 +23,7 @@ from portal.local.supervisor import Child
 from tests.support.waiting import eventually, lane
 from topics.kafka import quotas
 from topics.kafka.groups import list_groups, read_groups
+from topics.kafka.layout import read_layout
 from topics.kafka.wire import Wire
 
 KAFKA_3_9 = Path(__file__).with_name("kafka-3.9.sha256")
@@ -207,7 +208,7 @@ class Broker:
     def evict_members(self):
         """Static members stay in their groups until their sessions end."""
         with Wire(self.kafka.login()) as wire:
-            for group in read_groups(wire, list_groups(wire)[0]):
+            for group in read_groups(wire, list_groups(wire, read_layout(wire, []))[0]):
                 members = [(each.id, each.id.rsplit("-", 5)[0]) for each in group.members]
                 if members:
                     wire.ask_node(group.coordinator, LeaveGroupRequest, version=3, group_id=group.name, members=members)

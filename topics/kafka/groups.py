@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -15,9 +16,9 @@ from kafka.protocol.metadata import FindCoordinatorRequest
 from topics.kafka import answers
 from topics.kafka.answers import Offsets
 from topics.kafka.errors import Problem, UnavailableError, check
-from topics.kafka.layout import Place
+from topics.kafka.layout import Layout, Place
 from topics.kafka.messages import ConsumerGroupDescribeRequest
-from topics.kafka.wire import Wire
+from topics.kafka.wire import Repeated, Wire
 
 Listed = Mapping[int, list[Any]]  # groups as Kafka lists them, by coordinator
 _CONSUMING = ("", "consumer", "streams")  # "" is a client that commits offsets without joining
@@ -39,9 +40,9 @@ class GroupFacts(msgspec.Struct, gc=False):
     offsets: Offsets
 
 
-def list_groups(wire: Wire) -> tuple[Listed, bool]:
+def list_groups(wire: Wire, layout: Layout) -> tuple[Listed, bool]:
     """Those of the brokers that answer, and whether that is all of them."""
-    listings = wire.ask_nodes({each.node_id: ListGroupsRequest() for each in wire.metadata().brokers})
+    listings = wire.ask_nodes({node: ListGroupsRequest() for node in layout.brokers})
     listed = {
         node: [each for each in listing.groups if each.protocol_type in _CONSUMING]
         for node, listing in listings.items()
@@ -76,14 +77,14 @@ def _answers(wire: Wire, requests: Mapping[int, Any]) -> Iterator[Any]:
 
 
 def _offsets(wire: Wire, names: Mapping[int, list[str]]) -> dict[str, Offsets]:
-    requests = {
-        node: OffsetFetchRequest(
-            version=answers.OFFSET_FETCH_VERSION, groups=[(name, None) for name in groups], require_stable=False
-        )
-        for node, groups in names.items()
-        if groups
-    }
+    requests = {node: _request_for(tuple(groups)) for node, groups in names.items() if groups}
     return dict(chain.from_iterable(map(answers.committed, wire.ask_nodes_raw(requests))))
+
+
+@lru_cache(64)  # a broker mostly has the same groups as the last time
+def _request_for(names: tuple[str, ...]) -> Repeated:
+    groups = [(name, None) for name in names]
+    return Repeated(OffsetFetchRequest(version=answers.OFFSET_FETCH_VERSION, groups=groups, require_stable=False))
 
 
 def _members(wire: Wire, listed: Listed, protocol: str) -> dict[str, list[Member]]:

@@ -214,7 +214,7 @@ class Progress(models.Model):
 class Sample(models.Model):
     """Running totals of a topic and of the groups on it. `topics.progress.history` thins them."""
 
-    log = models.ForeignKey(Log, models.CASCADE, related_name="+")
+    log = models.ForeignKey(Log, models.CASCADE, related_name="+", db_constraint=False)  # a stray one just expires
     at = models.BigIntegerField()
     tier = models.SmallIntegerField()
     produced = models.BigIntegerField()

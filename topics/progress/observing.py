@@ -35,7 +35,8 @@ def observe(login: Login, last_at: float | None, recall: Callable[[], Mapping[st
     """Threads do most of the waiting for Kafka, and this one works meanwhile."""
     with ThreadPoolExecutor(_MOST_LANES) as pool:
         with borrow(login, _PATIENCE) as wire, wire.impatient():
-            (listed, complete), layout = list_groups(wire), read_layout(wire)
+            layout = read_layout(wire)
+            listed, complete = list_groups(wire, layout)
             coming = pool.map(partial(_groups, login, layout), _shares(listed))
             starts, known = offsets.look_up_all(wire, layout, offsets.EARLIEST), recall()
             groups = list(chain.from_iterable(coming))  # before the ends, or a quick consumer could seem to be past one

@@ -27,5 +27,5 @@ class Migration(migrations.Migration):
         migrations.RemoveField("sample", "progress"),
         migrations.RemoveField("sample", "consumed"),
         migrations.RemoveField("sample", "lag"),
-        migrations.AlterField("sample", "log", models.ForeignKey("progress.log", models.CASCADE, related_name="+")),
+        migrations.AlterField("sample", "log", models.ForeignKey("progress.log", models.CASCADE, related_name="+", db_constraint=False)),
     ]
