@@ -81,7 +81,7 @@ def _offsets(wire: Wire, names: Mapping[int, list[str]]) -> dict[str, Offsets]:
     return dict(chain.from_iterable(map(answers.committed, wire.ask_nodes_raw(requests))))
 
 
-@lru_cache(64)  # a broker mostly has the same groups as the last time
+@lru_cache(32)  # a broker mostly has the same groups as the last time
 def _request_for(names: tuple[str, ...]) -> Repeated:
     groups = [(name, None) for name in names]
     return Repeated(OffsetFetchRequest(version=answers.OFFSET_FETCH_VERSION, groups=groups, require_stable=False))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -58,19 +58,20 @@ class Layout:
                 yield (name, number), partition
 
 
+_latest: dict[str, tuple[bytes, Layout]] = {}  # by cluster, whose answer is mostly the same as the last time
+
+
 def read_layout(wire: Wire, names: Collection[str] | None = None) -> Layout:
     """Of the named topics that exist, or of all of them, Kafka's own included. It may be shared: don't change it."""
     if names is not None:
         return _layout(wire.metadata(names))
     answer = wire.ask_raw(MetadataRequest, version=_VERSION, topics=None, allow_auto_topic_creation=False)
-    layout = _decoded(bytes(answer))
+    last, layout = _latest.get(wire.login.cluster_id, (b"", None))
+    if last != (data := bytes(answer)) or layout is None:
+        layout = _layout(MetadataResponse.decode(data, _VERSION, header=True))
+        _latest[wire.login.cluster_id] = data, layout
     wire.learn(layout.addresses)
     return layout
-
-
-@lru_cache(8)  # a cluster's answer is mostly the same as the last time
-def _decoded(answer: bytes) -> Layout:
-    return _layout(MetadataResponse.decode(answer, _VERSION, header=True))
 
 
 def _layout(response: Any) -> Layout:

@@ -1,9 +1,9 @@
 """Where partitions start and end, and which offset belongs to a time."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from itertools import chain
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from kafka.protocol.consumer import ListOffsetsRequest
 
@@ -13,6 +13,7 @@ from topics.kafka.wire import Repeated, Wire
 
 EARLIEST, LATEST = -2, -1
 NONE_SO_LATE = -1
+_for_all: WeakKeyDictionary[Layout, dict[int, dict[int, Repeated]]] = WeakKeyDictionary()  # by end and broker
 
 
 def look_up(
@@ -26,14 +27,11 @@ def look_up(
 
 
 def look_up_all(wire: Wire, layout: Layout, when: int) -> dict[Place, int]:
-    """Of every topic but Kafka's own."""
-    return _ask(wire, _requests_for_all(layout, when))
-
-
-@lru_cache(16)  # a cluster's layout seldom changes
-def _requests_for_all(layout: Layout, when: int) -> dict[int, Any]:
-    places = (place for place in layout.leaders if not place[0].startswith("__"))
-    return {node: Repeated(request) for node, request in _requests(layout, places, when, stable=False).items()}
+    """One end of every topic but Kafka's own."""
+    if when not in (known := _for_all.setdefault(layout, {})):
+        places = (place for place in layout.leaders if not place[0].startswith("__"))
+        known[when] = {node: Repeated(each) for node, each in _requests(layout, places, when, stable=False).items()}
+    return _ask(wire, known[when])
 
 
 def _requests(layout: Layout, places: Iterable[Place], when: int, *, stable: bool) -> dict[int, Any]:
