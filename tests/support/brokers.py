@@ -10,6 +10,7 @@ from confluent_kafka import (
     OFFSET_BEGINNING,
     Consumer,
     ConsumerGroupTopicPartitions,
+    KafkaError,
     KafkaException,
     Producer,
     TopicPartition,
@@ -29,6 +30,7 @@ from topics.kafka.wire import Wire
 KAFKA_3_9 = Path(__file__).with_name("kafka-3.9.sha256")
 QUIET = logging.getLogger("librdkafka")
 QUIET.disabled = True
+_NOT_READY = (KafkaError.COORDINATOR_LOAD_IN_PROGRESS, KafkaError.COORDINATOR_NOT_AVAILABLE, KafkaError.NOT_COORDINATOR)
 _ports = itertools.count(20000 + lane() * 600, 12)
 
 
@@ -193,14 +195,14 @@ class Broker:
         places = [TopicPartition(topic, number, offset) for number, offset in offsets.items()]
 
         def taken():  # a coordinator that is still loading refuses, partition by partition
-            (found,) = _finish(self.admin.alter_consumer_group_offsets([ConsumerGroupTopicPartitions(group, places)]))
-            return not any(each.error for each in found.topic_partitions)
+            found = _coordinated(self.admin.alter_consumer_group_offsets, group, places)
+            return not any(each.error for each in found)
 
         eventually(taken)
 
     def committed(self, group):
-        (found,) = _finish(self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)]))
-        return {(each.topic, each.partition): each.offset for each in found.topic_partitions}
+        found = _coordinated(self.admin.list_consumer_group_offsets, group)
+        return {(each.topic, each.partition): each.offset for each in found}
 
     def truncate(self, topic, offset):
         _finish(self.admin.delete_records([TopicPartition(topic, 0, offset)]))
@@ -236,6 +238,20 @@ def _filter(user):
 
 def _finish(futures):
     return [future.result() for future in futures.values()]
+
+
+def _coordinated(call, group, places=None):
+    """The partitions of the answer, once the group's coordinator is ready. A new broker's takes a moment."""
+
+    def answers():
+        try:
+            return _finish(call([ConsumerGroupTopicPartitions(group, places)]))
+        except KafkaException as error:
+            if error.args[0].code() not in _NOT_READY:
+                raise
+            return []
+
+    return eventually(answers, 60)[0].topic_partitions
 
 
 def client_settings(connection):
