@@ -58,12 +58,15 @@ def write(wire: Wire, values: Mapping[Knob, str | None]) -> dict[tuple[int, str]
         *((partial(wire.ask_node, int(each[1])), [each]) for each in resources if each[0] == BROKER),
         *((wire.ask, topics[start : start + _BATCH]) for start in range(0, len(topics), _BATCH)),
     ]
-    return {
-        (result.resource_type, result.resource_name): error_for(result.error_code, result.error_message)
-        for ask, part in parts
-        for result in ask(IncrementalAlterConfigsRequest, resources=part, validate_only=False).responses
-        if result.error_code not in (0, _GONE)
-    }
+    failures: dict[tuple[int, str], KafkaError] = {}
+    for index, (ask, part) in enumerate(parts):
+        try:
+            results = ask(IncrementalAlterConfigsRequest, resources=part, validate_only=False).responses
+        except UnavailableError as error:  # the earlier parts are written all the same
+            return failures | {each[:2]: error for _, unwritten in parts[index:] for each in unwritten}
+        for result in (each for each in results if each.error_code not in (0, _GONE)):
+            failures[result.resource_type, result.resource_name] = error_for(result.error_code, result.error_message)
+    return failures
 
 
 def _grouped(items: Mapping[Knob, Any]) -> dict[tuple[int, str], list[Any]]:

@@ -197,9 +197,8 @@ class Wire:
         """Their addresses, as a broker has just given them."""
         self._brokers = dict(brokers)
 
-    def metadata(self, topics: Collection[str] | None = ()) -> Any:
-        """With None, of every topic."""
-        named = None if topics is None else [MetadataRequest.MetadataRequestTopic(name=name) for name in topics]
+    def metadata(self, topics: Collection[str] = ()) -> Any:
+        named = [MetadataRequest.MetadataRequestTopic(name=name) for name in topics]
         response = self.ask(_bare_metadata, topics=named)
         self._brokers = {broker.node_id: f"{broker.host}:{broker.port}" for broker in response.brokers}
         return response

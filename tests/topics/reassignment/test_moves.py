@@ -26,6 +26,8 @@ from tests.support.stack import Stack
 from tests.support.waiting import eventually
 from topics.kafka import moves
 from topics.kafka import throttles as kafka_throttles
+from topics.kafka.configs import BROKER
+from topics.kafka.throttles import Knob
 from topics.kafka.wire import Wire
 from topics.reassignment import tending
 from topics.reassignment.models import Throttles
@@ -197,6 +199,17 @@ def test_a_move_that_is_cancelled_by_hand_fails_and_leaves_no_throttle(world, tr
     monkeypatch.setattr(tending, "DOUBT_SECONDS", 0)
     assert f"{NAME}-0: Kafka is not moving it" in finish(world, move, "failed")["failure"]
     assert throttles(trio) == {}
+
+
+def test_a_broker_that_drops_out_while_throttles_are_written_does_not_hide_those_already_set(trio):
+    rates = {Knob(BROKER, name, kafka_throttles.RATES[0]): "7000" for name in ("1", "9", "2")}
+    try:
+        with Wire(trio.kafka.login()) as wire:
+            wire.metadata()
+            assert set(kafka_throttles.write(wire, rates)) == {(BROKER, "9"), (BROKER, "2")}
+        assert eventually(lambda: throttles(trio)) == {("1", "leader.rate"): "7000"}
+    finally:
+        set_rate(trio, 1, None)
 
 
 class KilledError(Exception):
