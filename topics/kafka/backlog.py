@@ -19,7 +19,7 @@ from topics.kafka.fetching import fetch
 from topics.kafka.helpers import helpers
 from topics.kafka.layout import read_layout
 from topics.kafka.records import Chunk
-from topics.kafka.taking import Columns, Consumed, Copies, Message, Route, Taken
+from topics.kafka.taking import Columns, Consumed, Copies, Judge, Message, Taken
 from topics.kafka.values import Login
 from topics.kafka.wire import Wire
 
@@ -34,7 +34,7 @@ _columns = msgspec.msgpack.Decoder(Columns).decode
 class Backlog:
     """A thread fetches a little ahead, and helper processes sift what it has fetched."""
 
-    def __init__(self, login: Login, topic: str, positions: Mapping[int, int], make_route: Callable[[], Route]) -> None:
+    def __init__(self, login: Login, topic: str, positions: Mapping[int, int], make_route: Callable[[], Judge]) -> None:
         self._starts, self._closed = dict(positions), threading.Event()
         self._jobs: Queue[_Job | None] = Queue(12)
         self._next: _Job | None = None
@@ -102,7 +102,7 @@ def _cut(partition: int, chunk: Chunk) -> Iterator[_Piece]:
 
 @dataclass
 class _Stretch:
-    """Records of one partition, in order. Only those that were picked are at hand."""
+    """Records of one partition, in order. A helper has judged them already, and only those it picked are at hand."""
 
     partition: int
     found: list[Any]  # a verdict on each record
@@ -113,7 +113,7 @@ class _Stretch:
     def __len__(self) -> int:
         return len(self.found)
 
-    def verdicts(self, route: Route) -> list[Any]:
+    def verdicts(self, route: Judge) -> list[Any]:
         return self.found
 
     def pick(self, wanted: Iterable[object]) -> list[Message]:

@@ -91,7 +91,7 @@ def _members(wire: Wire, listed: Listed, protocol: str) -> dict[str, list[Member
     """The classic call takes a group of the newer protocol for dead."""
     requests = {}
     for node, groups in listed.items():
-        if live := [g.group_id for g in groups if g.group_type.lower() == protocol and g.group_state != "Empty"]:
+        if live := [g.group_id for g in groups if g.group_state != "Empty" and g.group_type.lower() == protocol]:
             describe = DescribeGroupsRequest if protocol == "classic" else ConsumerGroupDescribeRequest
             requests[node] = describe(groups=live, include_authorized_operations=False)
     holds = _classic_holds if protocol == "classic" else _holds

@@ -9,6 +9,7 @@ from kafka.protocol.consumer import ListOffsetsRequest
 
 from topics.kafka import answers
 from topics.kafka.layout import Layout, Place, by_leader
+from topics.kafka.values import is_internal
 from topics.kafka.wire import Repeated, Wire
 
 EARLIEST, LATEST = -2, -1
@@ -29,7 +30,7 @@ def look_up(
 def look_up_all(wire: Wire, layout: Layout, when: int) -> dict[Place, int]:
     """One end of every topic but Kafka's own."""
     if when not in (known := _for_all.setdefault(layout, {})):
-        places = (place for place in layout.leaders if not place[0].startswith("__"))
+        places = (place for place in layout.leaders if not is_internal(place[0]))
         known[when] = {node: Repeated(each) for node, each in _requests(layout, places, when, stable=False).items()}
     return _ask(wire, known[when])
 

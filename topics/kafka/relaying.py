@@ -10,7 +10,7 @@ import confluent_kafka as client
 
 from topics.kafka.backlog import Backlog
 from topics.kafka.errors import KafkaError, Problem, UnavailableError
-from topics.kafka.taking import Columns, Consumed, Message, Route, Taken
+from topics.kafka.taking import Columns, Consumed, Judge, Message, Taken
 from topics.kafka.values import Login
 
 LARGEST = 200 * 1024 * 1024
@@ -169,7 +169,7 @@ class Source:
                     self.positions[each.partition] = max(self.positions[each.partition], each.offset)
             return Consumed(batch)
 
-    def hurry(self, make_route: Callable[[], Route]) -> None:
+    def hurry(self, make_route: Callable[[], Judge]) -> None:
         """If it is far behind, the consumer only keeps its place in the group for a while, and a `Backlog` reads."""
         if self._backlog or time.monotonic() < self._hurry_at:
             return

@@ -21,7 +21,7 @@ _STRETCH = 500  # records, which stay in the processor's cache
 
 
 def sift(maker: bytes, partition: int, start: int, batches: list[tuple[Any, ...]]) -> tuple[Any, ...] | None:
-    """From the offset `start` on, by the `Route` that the pickled function makes.
+    """From the offset `start` on, by the `Judge` that the pickled function makes.
 
     Gives the fields of a `backlog._Stretch`, or None if anything is unusual.
     """

@@ -9,7 +9,7 @@ import confluent_kafka as client
 import msgspec
 
 Headers = Sequence[tuple[str, bytes | None]]
-Route = Callable[[list[bytes | None]], list[Any]]  # a verdict on each value, which is false if it goes nowhere
+Judge = Callable[[list[bytes | None]], list[Any]]  # a verdict on each value, which is false if it goes nowhere
 # On a bad name the client both fails and gives a result. A direct call overlooks that, once Python has optimized it.
 _read_headers = methodcaller("headers")
 
@@ -41,7 +41,7 @@ class Copies(NamedTuple):
 class Taken(Protocol):
     def __len__(self) -> int: ...
 
-    def verdicts(self, route: Route) -> list[Any]: ...
+    def verdicts(self, route: Judge) -> list[Any]: ...
 
     def pick(self, wanted: Iterable[object]) -> list[Message]:
         """Those whose verdicts, which are `wanted`, are true."""
@@ -62,7 +62,7 @@ class Consumed:
     def __len__(self) -> int:
         return len(self._records)
 
-    def verdicts(self, route: Route) -> list[Any]:
+    def verdicts(self, route: Judge) -> list[Any]:
         return route(list(map(client.Message.value, self._records)))
 
     def pick(self, wanted: Iterable[object]) -> list[Message]:

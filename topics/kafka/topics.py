@@ -9,7 +9,7 @@ from kafka.protocol.admin import CreatePartitionsRequest, CreateTopicsRequest, D
 from kafka.protocol.metadata import MetadataRequest
 
 from topics.kafka.errors import KafkaError, error_for
-from topics.kafka.values import NewTopic, TopicFacts
+from topics.kafka.values import NewTopic, TopicFacts, is_internal
 from topics.kafka.wire import Wire
 
 Sighting = TopicFacts | KafkaError | None  # None only when the broker itself said "no such topic"
@@ -24,7 +24,7 @@ def read(wire: Wire, names: Collection[str]) -> dict[str, Sighting]:
 def read_all(wire: Wire) -> dict[str, TopicFacts]:
     """Without Kafka's own. A topic that isn't here may still exist: only `read` can say that it doesn't."""
     found = _parse(wire.ask(MetadataRequest, topics=None, allow_auto_topic_creation=False))
-    return {name: seen for name, seen in found.items() if isinstance(seen, TopicFacts) and not name.startswith("__")}
+    return {name: seen for name, seen in found.items() if isinstance(seen, TopicFacts) and not is_internal(name)}
 
 
 def read_everywhere(wire: Wire, names: Collection[str]) -> list[dict[str, Sighting]]:

@@ -7,6 +7,11 @@ from typing import NamedTuple
 from uuid import UUID
 
 
+def is_internal(topic: str) -> bool:
+    """Whether it is named as Kafka's own topics are."""
+    return topic.startswith("__")
+
+
 @dataclass(frozen=True)
 class Login:
     addresses: tuple[str, ...]

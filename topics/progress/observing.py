@@ -14,7 +14,7 @@ from topics.kafka.errors import KafkaError
 from topics.kafka.groups import GroupFacts, Listed, list_groups, read_groups
 from topics.kafka.layout import Layout, Place, read_layout
 from topics.kafka.pool import borrow
-from topics.kafka.values import Login
+from topics.kafka.values import Login, is_internal
 from topics.progress.assessing import Known, Moment, Reader, Seen
 from topics.progress.dating import date_unread, last_writes
 from topics.progress.judging import Extent, Retention
@@ -38,7 +38,7 @@ def observe(login: Login, last_at: float | None, recall: Callable[[], Mapping[st
             layout = read_layout(wire)
             listed, complete = list_groups(wire, layout)
             coming = pool.map(partial(_groups, login, layout), _shares(listed))
-            starts, known = offsets.look_up_all(wire, layout, offsets.EARLIEST), recall()
+            known, starts = recall(), offsets.look_up_all(wire, layout, offsets.EARLIEST)
             groups = list(chain.from_iterable(coming))  # before the ends, or a quick consumer could seem to be past one
             now, ends = time.time(), offsets.look_up_all(wire, layout, offsets.LATEST)
         moment, readers = Moment(now, None if last_at is None else now - last_at), _readers(groups)
@@ -47,7 +47,7 @@ def observe(login: Login, last_at: float | None, recall: Callable[[], Mapping[st
             last = _of_the_same(known.get(name), layout, name)
             return Seen(last, _extents(layout, name, starts, ends), readers.get(name, ()), moment)
 
-        names = [name for name in layout.topics if not name.startswith("__")]
+        names = [name for name in layout.topics if not is_internal(name)]
         count = min(len(ends) // _PARTITIONS_PER_LANE + 1, _MOST_LANES)
         lanes = ({name: see(name) for name in names[number::count]} for number in range(count))
         topics: dict[str, Seen] = {}

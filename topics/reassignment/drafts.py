@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from topics.kafka.layout import Layout
 from topics.kafka.moves import read_ongoing
+from topics.kafka.values import is_internal
 from topics.kafka.wire import Wire
 from topics.models import Cluster, Topic
 from topics.reassignment import planner
@@ -162,7 +163,7 @@ def _narrowed(layout: Layout, patterns: Sequence[str]) -> Layout:
     """A wildcard at the start leaves Kafka's own topics out."""
     names: set[str] = set()
     for pattern in patterns:
-        candidates = (name for name in layout.topics if pattern.startswith("_") or not name.startswith("__"))
+        candidates = (name for name in layout.topics if pattern.startswith("_") or not is_internal(name))
         if not (found := [name for name in candidates if fnmatchcase(name, pattern)]):
             raise invalid("topics", _("“%s” matches no topic on the cluster.") % pattern[:300])
         names.update(found)

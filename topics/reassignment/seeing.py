@@ -13,6 +13,7 @@ from topics.kafka import offsets
 from topics.kafka.cluster import answering_brokers, registered_brokers
 from topics.kafka.layout import Disk, Layout, Partition, Place, read_disks, read_layout
 from topics.kafka.times import Times
+from topics.kafka.values import is_internal
 from topics.kafka.wire import Wire
 from topics.models import Cluster, Stop, Topic
 from topics.reassignment.checking import managed, minimums
@@ -185,7 +186,7 @@ def partitions(
 
 
 def _own_last(place: Place) -> bool:
-    return place[0].startswith("__")
+    return is_internal(place[0])
 
 
 def _rows(

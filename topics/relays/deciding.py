@@ -1,4 +1,4 @@
-"""From records' values to where they go. Pure, and needs no Django, so that other processes can share the work."""
+"""From records' values to where they go. Pure, and needs no Django set-up, so other processes can share the work."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress

@@ -25,7 +25,7 @@ def targets_of(routes: Sequence[Route], *, as_agent: bool) -> list[str]:
 
 
 def router(routes: Sequence[Route], decoder: Decoder, *, as_agent: bool) -> Router:
-    named = list(zip(targets_of(routes, as_agent=as_agent), routes, strict=True))
+    named = _named(routes, as_agent=as_agent)
     if not as_agent:
         return _by_conditions(named, decoder)
     events = {short_name(route.event) for route in routes}
@@ -45,7 +45,11 @@ def portable(routes: Sequence[Route], decoder: Decoder, *, as_agent: bool) -> Ca
     """What makes the same router in another process, if records need no decoding."""
     if as_agent or decoder.is_active:
         return None
-    return partial(by_rules, _rules(list(zip(targets_of(routes, as_agent=False), routes, strict=True))))
+    return partial(by_rules, _rules(_named(routes, as_agent=False)))
+
+
+def _named(routes: Sequence[Route], *, as_agent: bool) -> list[tuple[str, Route]]:
+    return list(zip(targets_of(routes, as_agent=as_agent), routes, strict=True))
 
 
 def _by_conditions(named: list[tuple[str, Route]], decoder: Decoder) -> Router:

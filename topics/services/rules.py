@@ -8,6 +8,7 @@ from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from topics import config_keys
+from topics.kafka.values import is_internal
 from topics.models import Cluster, Topic
 from topics.models.topic import HOLDS_ITS_NAME, HOUR_MS, USABLE
 from workspaces.errors import invalid
@@ -20,7 +21,7 @@ MAX_CONFIG_KEYS = 100
 def check_spelling(name: str, field: str = "name") -> None:
     if not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", name) or name in (".", ".."):
         raise invalid(field, _("Kafka takes up to 249 letters (A-Z), digits, “.”, “_” and “-”, and no spaces."))
-    if name.startswith("__"):
+    if is_internal(name):
         raise invalid(field, _("Names that start with “__” are for Kafka's own topics."))
 
 
