@@ -1,7 +1,7 @@
 """The kinds of request. The apps above register theirs; this app knows none."""
 
 from functools import cached_property
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 from django import forms
 from django.db.models import QuerySet
@@ -11,7 +11,6 @@ from django_stubs_ext import StrOrPromise
 from workspaces.models import User
 from workspaces.rights import Right
 
-S = TypeVar("S")
 Fact = tuple[StrOrPromise, object]
 
 
@@ -23,7 +22,7 @@ class Again(NamedTuple):
     values: dict[str, Any]
 
 
-class Kind(Generic[S]):
+class Kind[S]:
     """A kind's subject is the row that waits for the decision. It has a one-to-one field `request`.
 
     `approve`, `reject` and `cancel` run inside the decision's transaction, with the actor authorized.
@@ -105,9 +104,8 @@ class Kind(Generic[S]):
 
 
 KINDS: dict[str, Kind[Any]] = {}
-K = TypeVar("K", bound=type[Kind[Any]])
 
 
-def register(kind: K) -> K:
+def register[K: type[Kind[Any]]](kind: K) -> K:
     KINDS[kind.code] = kind()
     return kind

@@ -27,14 +27,14 @@ _MOST_SINGLE = 5  # more than these for one person go as one message
 
 def send_due() -> None:
     due = Notification.objects.filter(to_mail=True)
-    if not settings.EMAIL_HOST or not due.exists():
+    if not settings.MAILERS or not due.exists():
         return
     with try_lock("mail") as held:
         waiting = defaultdict(list)
         for each in due.select_related("user").order_by("pk")[:1000] if held else ():
             waiting[each.user].append(each)
         try:
-            with mail.get_connection() if waiting else nullcontext() as server:
+            with mail.mailers.default if waiting else nullcontext() as server:
                 for user, news in waiting.items():
                     _send(server, user, news)
         except OSError as error:  # SMTP's errors are among these

@@ -16,7 +16,7 @@ def notify(
     user_ids: Iterable[int], event: Event, subject: object, url: str, detail: str = "", request: Request | None = None
 ) -> None:
     news = {"event": event, "subject": str(subject)[:400], "url": url, "detail": detail, "request": request}
-    to_mail = bool(settings.EMAIL_HOST)
+    to_mail = bool(settings.MAILERS)
     append(Notification(user_id=pk, to_mail=to_mail, **news) for pk in set(user_ids))
 
 

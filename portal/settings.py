@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 import dj_database_url
 import django_stubs_ext
 from django.http.request import split_domain_port
+from django.utils.csp import CSP
 
 from portal import logs
 from portal.accounts.mapping import parse_map
@@ -42,15 +43,13 @@ if SESSION_COOKIE_SECURE:
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz$", "^kafka/"]  # asked from inside, not through the proxy
     SECURE_HSTS_SECONDS = 365 * 86_400
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "script-src": ["'self'", "'unsafe-eval'"],  # Alpine, in Unfold, evaluates its attributes
-        "style-src": ["'self'", "'unsafe-inline'"],
-        "img-src": ["'self'", "data:"],
-        "form-action": ["'self'"],
-        **{name: ["'none'"] for name in ("base-uri", "frame-ancestors", "object-src")},
-    }
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "script-src": [CSP.SELF, CSP.UNSAFE_EVAL],  # Alpine, in Unfold, evaluates its attributes
+    "style-src": [CSP.SELF, CSP.UNSAFE_INLINE],
+    "img-src": [CSP.SELF, "data:"],
+    "form-action": [CSP.SELF],
+    **{name: [CSP.NONE] for name in ("base-uri", "frame-ancestors", "object-src")},
 }
 # Browsers share cookies between ports, so each instance names its own.
 SESSION_COOKIE_NAME = f"topicmarket_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:6]}"
@@ -83,7 +82,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -138,7 +137,6 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=268435456",
         },
     }
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "workspaces.User"
 AUTHENTICATION_BACKENDS = [
@@ -159,7 +157,7 @@ AXES_USERNAME_CALLABLE = "portal.accounts.passwords.username_of"
 AXES_LOCKOUT_CALLABLE = "portal.accounts.passwords.locked_out"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]  # it asks for a limit by address
+SILENCED_SYSTEM_CHECKS = ["axes.W006", "mail.W001"]  # they ask for a limit by address, and for a mail server
 OIDC_ISSUER = _env("TOPICMARKET_OIDC_ISSUER", "").strip()
 OIDC_CLIENT_ID = _env("TOPICMARKET_OIDC_CLIENT_ID", "")
 OIDC_CLIENT_SECRET = _env("TOPICMARKET_OIDC_CLIENT_SECRET", "")
@@ -174,16 +172,19 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [_PACKAGE / "locale", _PACKAGE / "locale" / "unfold"]  # Unfold brings no translations
 TIME_ZONE = _env("TOPICMARKET_TIME_ZONE", "UTC")
-USE_TZ = True
 FORMAT_MODULE_PATH = "portal.formats"
 
 _smtp = urlsplit(_env("TOPICMARKET_SMTP_URL", ""))
-EMAIL_HOST = _smtp.hostname or ""
-EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_smtp.username or ""), unquote(_smtp.password or "")
-EMAIL_USE_SSL = _smtp.scheme == "smtps"
-EMAIL_USE_TLS = not EMAIL_USE_SSL and (_smtp.scheme == "smtp+tls" or bool(EMAIL_HOST_USER))
-EMAIL_PORT = _smtp.port or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
-EMAIL_TIMEOUT = 10
+_mailer = {
+    "host": _smtp.hostname,
+    "port": _smtp.port,
+    "username": unquote(_smtp.username or ""),
+    "password": unquote(_smtp.password or ""),
+    "use_ssl": _smtp.scheme == "smtps",
+    "use_tls": _smtp.scheme != "smtps" and (_smtp.scheme == "smtp+tls" or bool(_smtp.username)),
+    "timeout": 10,
+}
+MAILERS = {"default": {"OPTIONS": _mailer}} if _smtp.hostname else {}
 DEFAULT_FROM_EMAIL = _env("TOPICMARKET_MAIL_FROM", f"Topic Market <topicmarket@{urlsplit(SITE_URL).hostname}>")
 REMIND_HOURS = float(_env("TOPICMARKET_REMIND_HOURS", "24"))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Model
@@ -15,9 +15,6 @@ from django_fsm import TransitionNotAllowed
 from workspaces.errors import ConflictError
 from workspaces.models import AuditEntry, Scoped, User
 
-P = ParamSpec("P")
-R = TypeVar("R")
-S = TypeVar("S", bound=Scoped)
 SYSTEM = "(system)"
 _gathered: ContextVar[list[Model] | None] = ContextVar("gathered", default=None)
 
@@ -65,7 +62,7 @@ def gathering() -> Iterator[None]:
     append(rows)
 
 
-def operation(function: Callable[P, R]) -> Callable[P, R]:
+def operation[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Run a service in an exclusive transaction, with its `actor`'s rights read afresh inside it."""
 
     @wraps(function)
@@ -78,7 +75,7 @@ def operation(function: Callable[P, R]) -> Callable[P, R]:
     return run
 
 
-def reload(actor: User, instance: S, *related: str) -> S:
+def reload[S: Scoped](actor: User, instance: S, *related: str) -> S:
     """The object as it is now, or 404 if the actor can't see it."""
     objects: Any = instance._meta.default_manager.all()  # type: ignore[union-attr]
     return (objects.select_related(*related) if related else objects).fetch(actor, pk=instance.pk)
@@ -122,7 +119,7 @@ def entry(
     )
 
 
-def create(actor: User | None, action: str, instance: S, *fields: str) -> S:
+def create[S: Scoped](actor: User | None, action: str, instance: S, *fields: str) -> S:
     """Validate and save a new object, and audit the named fields."""
     instance.full_clean()
     instance.save()
@@ -130,7 +127,7 @@ def create(actor: User | None, action: str, instance: S, *fields: str) -> S:
     return instance
 
 
-def edit(actor: User | None, action: str, instance: S, changes: Mapping[str, Any]) -> S:
+def edit[S: Scoped](actor: User | None, action: str, instance: S, changes: Mapping[str, Any]) -> S:
     """Validate, save and audit the fields that really change."""
     changed = [field for field, value in changes.items() if getattr(instance, field) != value]
     if changed:

@@ -47,7 +47,7 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     """A worker looks the address up, so that neither the answer nor its speed tells whether it is known."""
     form = ForgottenForm(request.POST or None, label_suffix="")
     context: dict[str, Any] = {"form": form, "submit": _("Send a link")}
-    if not settings.EMAIL_HOST:
+    if not settings.MAILERS:
         context = {"text": _("This portal sends no e-mail. Ask a platform admin to set a new password.")}
     elif form.is_valid():
         send_on_commit("accounts.send_reset", form.cleaned_data["email"])

@@ -140,6 +140,12 @@ def test_a_page_that_follows_changes_says_when_the_portal_is_out_of_reach(sign_i
     expect(page.get_by_text("The portal is not answering")).to_be_visible()
     page.context.set_offline(False)
     expect(page.get_by_text("The portal is not answering")).to_be_hidden()
+    page.route("**/subscriptions/", lambda route: route.fulfill(status=502, body="Bad gateway"))
+    expect(page.get_by_text("The portal is not answering")).to_be_visible()
+    expect(page.locator("#live")).to_contain_text("billing.invoices-issued.v1")
+    page.unroute("**/subscriptions/")
+    page.context.clear_cookies()
+    expect(page.get_by_role("button", name="Sign in")).to_be_visible()
 
 
 def test_the_pages_have_their_styles_and_speak_chinese(sign_in):

@@ -59,7 +59,7 @@ class Crowd:
         person.port = dice.choice(self.ports)
         try:
             status, answer = person.send(method, f"/api/v1/{path}", body or None)
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             status, answer = 0, None
         self.statuses[status] += 1
         return (answer or True) if 200 <= status < 300 else None

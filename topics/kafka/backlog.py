@@ -46,7 +46,7 @@ class Backlog:
         try:
             self._next = self._next or self._jobs.get(timeout=seconds)
             fields, self._next = self._next and self._next.result(seconds), None
-        except (Empty, TimeoutError):
+        except Empty, TimeoutError:
             return Consumed()
         return _Stretch(*fields) if fields else None
 

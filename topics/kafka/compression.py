@@ -18,7 +18,7 @@ _XERIAL = b"\x82SNAPPY\x00"
 def unpack(codec: int, data: memoryview) -> bytes | memoryview:
     try:
         unpacked = _CODECS[codec](data)
-    except (KeyError, RuntimeError, zlib.error, cramjam.DecompressionError):
+    except KeyError, RuntimeError, zlib.error, cramjam.DecompressionError:
         unpacked = None
     if unpacked is None:
         raise KafkaError(Problem.REFUSED, f"a batch is damaged, or unpacks to over {MAX_UNPACKED} bytes")

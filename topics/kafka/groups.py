@@ -109,7 +109,7 @@ def _classic_holds(member: Any) -> list[Place]:
     """Clients write these bytes themselves. Every version of them starts alike."""
     try:
         assignment = ConsumerProtocolAssignment.decode(b"\0\0" + bytes(member.member_assignment[2:]))
-    except (ValueError, IndexError, struct.error):
+    except ValueError, IndexError, struct.error:
         return []
     return [(topic.topic, number) for topic in assignment.assigned_partitions for number in topic.partitions]
 

@@ -58,7 +58,7 @@ class Registry:
             if kind == "JSON":
                 return cast(str, self._json(data))
             return json.dumps(_plain(self._avro(data)), ensure_ascii=False, separators=(",", ":"), default=str)
-        except (httpx2.HTTPError, SchemaRegistryError):
+        except httpx2.HTTPError, SchemaRegistryError:
             raise UnavailableError(Problem.NO_REGISTRY, "a schema that another refers to can't be read") from None
         except Exception:  # arbitrary bytes fail in arbitrary ways
             return None

@@ -35,7 +35,7 @@ def sift(maker: bytes, partition: int, start: int, batches: list[tuple[Any, ...]
             verdicts += (found := route([each.value for each in stretch]))
             picked.append(_packed(list(compress(stretch, found))))
             end = stretch[-1].offset + 1
-    except (KafkaError, UnicodeDecodeError, CorruptRecordException):
+    except KafkaError, UnicodeDecodeError, CorruptRecordException:
         return None
     return partition, verdicts, picked, end, max(sizes)
 

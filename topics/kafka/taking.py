@@ -83,5 +83,5 @@ class Consumed:
 def _headers(record: Any) -> Headers | None:
     try:
         return _read_headers(record) or ()
-    except (UnicodeDecodeError, SystemError):
+    except UnicodeDecodeError, SystemError:
         return None

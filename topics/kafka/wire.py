@@ -60,7 +60,7 @@ class _WholeReads:
     def _sock_recv(self) -> tuple[bytes, Exception | None]:
         try:
             data = self._sock.recv(256 * 1024)
-        except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
+        except BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError:
             return b"", None
         except OSError as error:
             return b"", errors.KafkaConnectionError(error)

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _

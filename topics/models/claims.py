@@ -1,7 +1,5 @@
 """Names on a cluster that a workspace holds beyond its own prefix, and its quota there."""
 
-from __future__ import annotations
-
 from typing import Self
 
 from django.db import models

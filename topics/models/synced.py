@@ -1,14 +1,8 @@
-from __future__ import annotations
-
-from typing import TypeVar
-
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from workspaces.models import Scoped, ScopedQuerySet, Workspace
-
-S = TypeVar("S", bound="Synced")
 
 
 class Sync(models.TextChoices):
@@ -17,7 +11,7 @@ class Sync(models.TextChoices):
     FAILED = "failed", _("Failed")
 
 
-class SyncedQuerySet(ScopedQuerySet[S]):
+class SyncedQuerySet[S: Synced](ScopedQuerySet[S]):
     def touch(self) -> int:
         """Mark as changed, so that an apply already under way won't call these rows live."""
         since = models.Case(models.When(sync=Sync.PENDING, then="changed_at"), default=timezone.now())

@@ -133,7 +133,7 @@ class Group(models.Model):
     def _members(self) -> dict[str, list[Any]]:
         return dict(json.loads(self.packed))
 
-    def members_on(self, rows: Iterable["Progress"]) -> list[dict[str, Any]]:
+    def members_on(self, rows: Iterable[Progress]) -> list[dict[str, Any]]:
         """Those that hold partitions of these topics, or none at all."""
         holds: dict[str, dict[str, list[int]]] = {key: {} for key, (*_, busy) in self._members.items() if not busy}
         for row in rows:

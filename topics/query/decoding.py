@@ -30,7 +30,7 @@ def plain(data: bytes) -> Text:
 
 
 class Decoder:
-    def __init__(self, registry: "Registry | None" = None, structs: Structs | None = None) -> None:
+    def __init__(self, registry: Registry | None = None, structs: Structs | None = None) -> None:
         self.registry, self.structs = registry, structs
         self.problem = ""  # why some records are shown undecoded
         self._unknown = {0}

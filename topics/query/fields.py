@@ -67,7 +67,7 @@ def resolve(root: Any, reference: str) -> Any:
     try:
         for step in unquote(reference).split("/")[1:]:
             root = root[int(step) if isinstance(root, list) else step.replace("~1", "/").replace("~0", "~")]
-    except (KeyError, IndexError, TypeError, ValueError):
+    except KeyError, IndexError, TypeError, ValueError:
         return None
     return root
 

@@ -32,7 +32,7 @@ class Schema(models.Model):
     example = models.TextField(blank=True)  # only ever what an owner wrote or picked
 
     @classmethod
-    def of(cls, topic: Topic) -> "Schema":
+    def of(cls, topic: Topic) -> Schema:
         return cls.objects.filter(topic=topic).first() or cls(topic=topic)
 
     @property

@@ -39,7 +39,7 @@ def parse_schema(text: str) -> list[fields.Field]:
     except json.JSONDecodeError as error:
         place = {"line": error.lineno, "column": error.colno, "cause": error.msg}
         raise invalid("schema", _("This is not JSON. Line %(line)d, column %(column)d: %(cause)s.") % place) from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise invalid("schema", _("This is not JSON, or it is nested too deeply.")) from None
     if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
         raise invalid("schema", _('A JSON Schema is an object, such as {"type": "object", "properties": {}}.'))
@@ -52,7 +52,7 @@ def parse_schema(text: str) -> list[fields.Field]:
     except SchemaError as error:
         place = {"path": error.json_path, "cause": error.message[:200]}
         raise invalid("schema", _("This is not a valid JSON Schema. At %(path)s: %(cause)s.") % place) from None
-    except (AttributeError, TypeError):  # a reference to a part that is no schema
+    except AttributeError, TypeError:  # a reference to a part that is no schema
         found = []
     if not found and not schema.keys() & {"type", "$schema"}:
         raise invalid("schema", _("This describes no fields. Is it a record? It belongs under Example, then."))

@@ -61,7 +61,7 @@ def formatted(text: str) -> str | None:
     """Indented, with every number, escape and repeated key as it was written. None if it is no JSON."""
     try:
         return msgspec.json.format(text, indent=2) if text.count("[") + text.count("{") < 20_000 else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

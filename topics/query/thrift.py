@@ -25,7 +25,7 @@ def decode_event(structs: Structs, data: bytes) -> tuple[str, str] | None:
         return None
     try:
         body = _Reader(structs, data[len(name) + 1 :]).value(TType.STRUCT, ["struct", short_name(name)], 0)
-    except (ValueError, KeyError, TypeError, EOFError, struct.error, TException):
+    except ValueError, KeyError, TypeError, EOFError, struct.error, TException:
         return None
     return name, json.dumps(body, ensure_ascii=False, separators=(",", ":"))
 

@@ -100,7 +100,7 @@ def _loads(text: str, field: str) -> Any:
     except json.JSONDecodeError as error:
         where = {"line": error.lineno, "column": error.colno, "why": error.msg}
         raise invalid(field, _("This is not JSON. Line %(line)d, column %(column)d: %(why)s.") % where) from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise invalid(field, _("This JSON is nested too deeply, or has too long a number.")) from None
 
 

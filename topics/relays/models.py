@@ -43,7 +43,7 @@ class RelayQuerySet(ScopedQuerySet["Relay"]):
         routes = models.Prefetch("routes", Route.objects.select_related("destination"))
         return self.select_related("workspace", "source", "cluster").prefetch_related(routes)
 
-    def fetch_to_run(self, user: User, pk: int) -> "Relay":
+    def fetch_to_run(self, user: User, pk: int) -> Relay:
         """The relay as it is now, for someone who may change it."""
         relay = self.whole().fetch(user, pk=pk)
         user.rights.require(relay.right, relay.workspace_id)

@@ -52,7 +52,7 @@ def identity(text: str) -> str:
     try:
         chain = x509.load_pem_x509_certificates(text.encode())
         key = load_pem_private_key(text.encode(), None)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise invalid("client_pem", _("Paste the portal's certificate and its unencrypted key, in PEM form.")) from None
     if key.public_key() != chain[0].public_key():
         raise invalid("client_pem", _("The key doesn't belong to the first certificate."))

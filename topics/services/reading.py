@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
@@ -18,7 +17,6 @@ from workspaces.errors import ConflictError, UnavailableError
 from workspaces.models import User
 from workspaces.writes import wrong_state
 
-T = TypeVar("T")
 PATIENCE_SECONDS = 2.0
 
 
@@ -35,7 +33,7 @@ def reading(cluster: Cluster, patience: float = PATIENCE_SECONDS) -> Iterator[Wi
         raise UnavailableError(explain(error)) from None
 
 
-def if_reachable(cluster: Cluster, ask: Callable[[Wire], T]) -> T | None:
+def if_reachable[T](cluster: Cluster, ask: Callable[[Wire], T]) -> T | None:
     """For checks that the worker makes again anyway: an outage must not stop people from asking for things."""
     if cluster.problem:
         return None

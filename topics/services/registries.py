@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from topics.kafka.registry import Registry
 
 
-def registry_of(cluster: Cluster) -> "Registry | None":
+def registry_of(cluster: Cluster) -> Registry | None:
     if not cluster.registry_url:
         return None
     from topics.kafka.registry import registry_at  # large, and most processes never need it

@@ -27,7 +27,7 @@ class Work(NamedTuple):
     def __bool__(self) -> bool:
         return any(self)
 
-    def adds_to(self, earlier: "Work") -> bool:
+    def adds_to(self, earlier: Work) -> bool:
         return any(set(now) - set(before) for now, before in zip(self, earlier, strict=True))
 
 

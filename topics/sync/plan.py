@@ -45,7 +45,7 @@ class Plan(NamedTuple):
     def acls(self) -> frozenset[Acl]:
         return self.add | self.remove
 
-    def without(self, acls: Iterable[Acl]) -> "Plan":
+    def without(self, acls: Iterable[Acl]) -> Plan:
         left_out = frozenset(acls)
         return Plan(self.add - left_out, self.remove - left_out)
 

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -13,7 +13,6 @@ from topics.models import Sync, Synced
 from topics.sync.reasons import explain
 from workspaces.writes import exclusive, record
 
-T = TypeVar("T")
 READ_BACK_SECONDS = 3.0
 
 
@@ -69,7 +68,7 @@ def report_failure(row: Synced, reason: str) -> None:
     notify([*team_of(row.workspace), *platform_admin_ids()], Event.SYNC_FAILED, row, row.get_absolute_url(), reason)
 
 
-def read_until(read: Callable[[], T], good: Callable[[T], bool]) -> T:
+def read_until[T](read: Callable[[], T], good: Callable[[T], bool]) -> T:
     """Brokers lag behind a write. Gives the last reading, good or not."""
     deadline, pause = time.monotonic() + READ_BACK_SECONDS, 0.002
     while not good(reading := read()) and time.monotonic() < deadline:

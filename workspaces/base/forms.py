@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import messages
@@ -16,10 +16,8 @@ from workspaces.errors import ConflictError, UnavailableError
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 
-T = TypeVar("T")
 
-
-class OperationForm(forms.Form, Generic[T]):
+class OperationForm[T](forms.Form):
     """Parses input for one service, which alone decides whether it is allowed and valid."""
 
     title: ClassVar[StrOrPromise]  # on the button that leads here

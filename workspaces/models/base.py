@@ -1,9 +1,7 @@
 """What the models of every app share."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from django.conf import settings
 from django.core.validators import RegexValidator
@@ -19,12 +17,11 @@ from workspaces.rights import Right
 if TYPE_CHECKING:
     from workspaces.models import AuditScope, User
 
-M = TypeVar("M", bound=models.Model)
 MAX_DESCRIPTION = 4000
 MAX_COMMENT = 1000
 
 
-class ScopedQuerySet(models.QuerySet[M]):
+class ScopedQuerySet[M: models.Model](models.QuerySet[M]):
     administered_is_visible = False  # `visible_to` holds all of `administered_by`, so one of them is enough to ask
 
     def for_user(self, user: User) -> Self:

@@ -25,7 +25,7 @@ class Pulse(models.Model):
         Pulse.objects.bulk_create([pulse], update_conflicts=True, unique_fields=["role"], update_fields=["at"])
 
     @classmethod
-    def missing(cls) -> list["Pulse.Role"]:
+    def missing(cls) -> list[Pulse.Role]:
         fresh = timezone.now() - timedelta(seconds=4.5 * cls.SECONDS)
         alive = set(cls.objects.filter(at__gt=fresh).values_list("role", flat=True))
         return [role for role in cls.Role if role not in alive]

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import hashlib
 from functools import cached_property
 from typing import ClassVar

@@ -47,6 +47,12 @@ document.addEventListener("change", (event) => {
   }
 });
 
+// Unfold's shortcuts act on bare letters, even in a drop-down list, and one of them leaves the page.
+document.addEventListener("keydown", (event) => event.key?.length === 1 && event.stopPropagation());
+
+// The navigation stands beside the page, or on a narrow screen opens over it.
+document.addEventListener("alpine:init", () => Alpine.store("menu", { beside: true, over: false }));
+
 // The navigation shows where one is. On a phone it comes before its button, so opening it takes the focus there.
 document.addEventListener("alpine:initialized", () => {
   const [list, here] = [".tm-nav-scroll", ".tm-nav [aria-current=page]"].map((each) => document.querySelector(each));
@@ -73,31 +79,31 @@ document.addEventListener("submit", (event) => {
 });
 window.addEventListener("pageshow", () => document.querySelectorAll("[data-once]").forEach((f) => (f.ariaBusy = null)));
 
-// A page that follows changes says so when it has lost the server, and goes to sign-in when the session ends.
-document.addEventListener("htmx:beforeSwap", (event) => {
-  if (new URL(event.detail.xhr.responseURL).pathname === "/login/") {
-    event.detail.shouldSwap = false;
-    location.reload();
-  }
-});
-document.addEventListener("htmx:afterRequest", (event) => {
+// A page that follows changes keeps what it shows when it has lost the server, and says so. A search or a tail stops.
+function noteContact(event, ok) {
   const banner = document.getElementById("offline");
-  if (banner) banner.hidden = !event.detail.failed && event.detail.xhr.status !== 0;
+  if (banner) banner.hidden = ok;
+  if (!ok) event.detail.ctx?.sourceElement.closest("[data-records]")?.classList.add("stopped");
+}
+document.addEventListener("htmx:error", (event) => noteContact(event, false));
+document.addEventListener("htmx:after:request", (event) => {
+  const { ok, url } = event.detail.ctx.response.raw;
+  const signedOut = new URL(url).pathname === "/login/";
+  if (signedOut || !ok) event.preventDefault();
+  if (signedOut) location.reload();
+  noteContact(event, ok);
 });
 
-// A search or a tail goes on by itself until it is stopped, or the portal can't be reached.
+// A search or a tail goes on by itself until it is stopped.
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-stop], [data-resume]");
   const list = button?.closest("[data-records]");
   if (list) htmx.trigger(button.closest("[data-more]"), list.classList.toggle("stopped") ? "htmx:abort" : "resume");
 });
-document.addEventListener("htmx:beforeRequest", (event) => {
+document.addEventListener("htmx:before:request", (event) => {
   if (event.target.matches(".stopped > [data-more]")) event.preventDefault();
   for (const old of [...document.querySelectorAll(".tail > .tm-record")].slice(0, -500)) old.remove();
 });
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(failure, (event) => event.target.closest("[data-records]")?.classList.add("stopped"));
-}
 
 // Line charts, from the JSON in the script element that a canvas names.
 htmx.onLoad((root) => {

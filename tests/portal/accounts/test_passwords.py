@@ -6,7 +6,6 @@ from django.db.models import F
 from django.test import Client
 
 from portal.accounts.tasks import send_reset
-from tests.support.servers import Mailbox
 
 
 def sign_in(username, password):
@@ -22,15 +21,15 @@ def test_ten_failures_lock_the_name_for_a_while(people):
     assert sign_in("owner", "a long sentence") == 302
 
 
-def test_a_link_by_mail_sets_a_password_once(people, settings, monkeypatch):
-    people.admin.post("users/", username="ada", email="ada@example.com", password="a long sentence")
+def test_without_a_mail_server_the_page_for_a_forgotten_password_says_so(people):
     assert "sends no e-mail" in Client().get("/login/forgotten/").text
+
+
+def test_a_link_by_mail_sets_a_password_once(people, mailbox, monkeypatch):
+    people.admin.post("users/", username="ada", email="ada@example.com", password="a long sentence")
     monkeypatch.setattr("portal.accounts.passwords.send_on_commit", lambda task, email: send_reset(email))
-    with Mailbox() as mailbox:
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", mailbox.port
-        for address in ("nobody@example.com", " Ada@Example.com", "ada@example.com"):
-            assert "If an account has this address" in Client().post("/login/forgotten/", {"email": address}).text
+    for address in ("nobody@example.com", " Ada@Example.com", "ada@example.com"):
+        assert "If an account has this address" in Client().post("/login/forgotten/", {"email": address}).text
     ((_to, message),) = mailbox.messages
     link, browser = re.search(r"/login/reset/\S+", message.get_content())[0], Client()
     for _ in range(10):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from django.db import close_old_connections
 from django.db.models import F
@@ -19,13 +19,11 @@ from topics.relays.models import DeadLetter, Relay
 from topics.relays.standing import Standing
 from workspaces.writes import advance, exclusive, record
 
-P = ParamSpec("P")
-R = TypeVar("R")
 _desk = ThreadPoolExecutor(1, "books")
 _RETRIES_AT_ONCE, _RETRY_BYTES = 100, 16 * 1024 * 1024
 
 
-def at_desk(function: Callable[P, R]) -> Callable[P, R]:
+def at_desk[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     def freshly(*args: P.args, **kwargs: P.kwargs) -> R:
         close_old_connections()
         return function(*args, **kwargs)

@@ -1,7 +1,5 @@
 """Keeping a thread at work for each relay that should run."""
 
-from __future__ import annotations
-
 import gc
 import hashlib
 import itertools
