@@ -1,6 +1,7 @@
 """Reading and writing ACLs."""
 
 from collections.abc import Collection, Iterator
+from itertools import batched
 from typing import Any
 
 from kafka.protocol.admin import CreateAclsRequest, DeleteAclsRequest, DescribeAclsRequest
@@ -34,7 +35,7 @@ def read(wire: Wire, principals: Collection[str]) -> AclView:
 def create(wire: Wire, acls: Collection[Acl]) -> dict[Acl, KafkaError]:
     """Gives the failures. An ACL that exists already is a success."""
     failures = {}
-    for batch in _batches(acls, _CREATE_BATCH):
+    for batch in batched(acls, _CREATE_BATCH, strict=False):
         response = wire.ask(CreateAclsRequest, creations=[_binding(acl) for acl in batch])
         for acl, result in zip(batch, response.results, strict=True):
             if result.error_code:
@@ -45,18 +46,13 @@ def create(wire: Wire, acls: Collection[Acl]) -> dict[Acl, KafkaError]:
 def delete(wire: Wire, acls: Collection[Acl]) -> dict[Acl, KafkaError]:
     """Gives the failures. An ACL that is absent already is a success."""
     failures = {}
-    for batch in _batches(acls, _DELETE_BATCH):
+    for batch in batched(acls, _DELETE_BATCH, strict=False):
         response = wire.ask(DeleteAclsRequest, filters=[_binding(acl) for acl in batch])
         for acl, result in zip(batch, response.filter_results, strict=True):
             for part in (result, *result.matching_acls):
                 if part.error_code:
                     failures[acl] = error_for(part.error_code, part.error_message)
     return failures
-
-
-def _batches(acls: Collection[Acl], size: int) -> Iterator[list[Acl]]:
-    ordered = list(acls)
-    return (ordered[start : start + size] for start in range(0, len(ordered), size))
 
 
 def _binding(acl: Acl) -> tuple[int, str, int, str, str, int, int]:

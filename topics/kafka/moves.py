@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from kafka import errors
@@ -45,10 +46,10 @@ def moving_topics(wire: Wire) -> set[str]:
 
 def reassign(wire: Wire, targets: Mapping[Place, Sequence[int] | None]) -> dict[Place, KafkaError]:
     """None cancels a move, and succeeds if there is none. Gives the failures."""
-    failures, places = {}, list(targets)
-    for start in range(0, len(places), _BATCH):
+    failures = {}
+    for places in batched(targets, _BATCH, strict=False):
         entries = defaultdict(list)
-        for name, number in places[start : start + _BATCH]:
+        for name, number in places:
             entries[name].append((number, targets[name, number]))
         response = wire.ask(AlterPartitionReassignmentsRequest, timeout_ms=_TIMEOUT_MS, topics=list(entries.items()))
         check(response.error_code, response.error_message)
@@ -61,8 +62,6 @@ def reassign(wire: Wire, targets: Mapping[Place, Sequence[int] | None]) -> dict[
 
 def elect(wire: Wire, places: Collection[Place]) -> None:
     """Have each partition led by its first replica, if that is in sync. Only metadata tells where it was."""
-    ordered = list(places)
-    for start in range(0, len(ordered), _BATCH):
-        wanted = by_topic(ordered[start : start + _BATCH])
+    for wanted in map(by_topic, batched(places, _BATCH, strict=False)):
         fields = {"election_type": _PREFERRED, "topic_partitions": wanted, "timeout_ms": _TIMEOUT_MS}
         check(wire.ask(ElectLeadersRequest, **fields, min_version=1).error_code)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import partial
+from itertools import batched
 from typing import Any, NamedTuple
 
 from kafka import errors
@@ -56,7 +57,7 @@ def write(wire: Wire, values: Mapping[Knob, str | None]) -> dict[tuple[int, str]
     topics = [each for each in resources if each[0] == TOPIC]
     parts: list[tuple[Any, list[Any]]] = [
         *((partial(wire.ask_node, int(each[1])), [each]) for each in resources if each[0] == BROKER),
-        *((wire.ask, topics[start : start + _BATCH]) for start in range(0, len(topics), _BATCH)),
+        *((wire.ask, list(batch)) for batch in batched(topics, _BATCH, strict=False)),
     ]
     failures: dict[tuple[int, str], KafkaError] = {}
     for index, (ask, part) in enumerate(parts):

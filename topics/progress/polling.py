@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from itertools import batched
 from typing import Any
 
 from django.db import connections
@@ -159,5 +160,5 @@ def _note_reads(cluster: Cluster, readers: set[tuple[int | None, int | None]]) -
 
 
 def _delete(model: Any, ids: list[int]) -> None:
-    for start in range(0, len(ids), 5000):
-        model.objects.filter(pk__in=ids[start : start + 5000]).delete()
+    for batch in batched(ids, 5000, strict=False):
+        model.objects.filter(pk__in=batch).delete()

@@ -1,6 +1,7 @@
 """Grants that run out."""
 
 from datetime import timedelta
+from itertools import batched
 
 from django.db.models import Q
 from django.utils import timezone
@@ -23,9 +24,9 @@ def expire_due() -> None:
     due = [
         pk for pk, start, end in near.values_list("pk", "created_at", "expires_at") if end and end - now <= now - start
     ]
-    for start in range(0, len(due), 100):
+    for batch in batched(due, 100, strict=False):
         with exclusive():
-            for grant in near.filter(pk__in=due[start : start + 100]).select_related("workspace", "topic__workspace"):
+            for grant in near.filter(pk__in=batch).select_related("workspace", "topic__workspace"):
                 (_expire if grant.expires_at and grant.expires_at <= now else _remind)(grant)
 
 
