@@ -154,6 +154,6 @@ def test_the_admin_takes_a_keyboard_too_and_links_only_to_what_one_may_open(sign
 def test_a_letter_that_is_typed_outside_a_text_field_does_not_leave_the_page(sign_in):
     page = sign_in("admin")
     page.goto("/admin/topics/cluster/")
-    page.evaluate("document.querySelector('.addlink').onclick = () => { window.clicked = true; return false }")
+    page.locator(".addlink").first.evaluate("link => { link.click = () => window.clicked = true }")
     page.keyboard.press("c")
     assert page.evaluate("window.clicked") is None

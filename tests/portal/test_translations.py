@@ -17,16 +17,18 @@ from workspaces.retelling import retell
 
 CATALOGUES = [Path(folder, "zh_Hans/LC_MESSAGES/django.po") for folder in settings.LOCALE_PATHS]
 _SLOT = re.compile(r"%%|%(?:\(\w+\))?[sd]")
-# In pages of Unfold's that the portal doesn't serve: its password hash widget and its command palette.
-_UNSERVED = ("Raw passwords are not stored", "Found %(counter)s result")
+# What the portal doesn't serve of Unfold: its password hash widget, command palette and list of shortcuts.
+_UNSERVED = ("forms.py", "command*.html", "shortcuts.html")
 
 
-def strings_in(folders, scratch):
+def strings_in(folders, scratch, without=()):
     """As gettext finds them."""
     require(shutil.which("xgettext"), "gettext")
     for folder in folders:
         shutil.copytree(
-            folder, scratch / folder.name, ignore=shutil.ignore_patterns("locale", "static", "contrib", "*.pyc")
+            folder,
+            scratch / folder.name,
+            ignore=shutil.ignore_patterns("locale", "static", "contrib", "*.pyc", *without),
         )
     (scratch / "locale").mkdir()
     command = [Path(sys.executable).with_name("django-admin"), "makemessages", "-l", "zh_Hans"]
@@ -43,8 +45,8 @@ def test_each_string_of_the_portal_is_translated_and_none_is_left_over(pytestcon
 
 def test_each_string_of_unfold_is_translated(tmp_path):
     known = {key if isinstance(key, str) else key[0] for key in trans_real.translation("zh-hans")._catalog.keys()}  # noqa: SIM118
-    missing = strings_in([Path(unfold.__file__).parent], tmp_path) - known
-    assert {text for text in missing if not text.strip().startswith(_UNSERVED)} == set()
+    needed = strings_in([Path(unfold.__file__).parent], tmp_path, _UNSERVED)
+    assert (needed - known, {entry.msgid for entry in polib.pofile(CATALOGUES[1])} - needed) == (set(), set())
 
 
 @pytest.mark.parametrize("path", CATALOGUES, ids=["portal", "unfold"])

@@ -1,7 +1,9 @@
+from operator import attrgetter
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import requests
+from authlib.integrations.flask_oauth2.requests import FlaskOAuth2Request
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 from oidc_provider_mock import run_server_in_thread
@@ -17,7 +19,10 @@ GROUPS = """{"ops": "platform-admin", "shop": ["Workspace:orders:developer", "wo
 
 @pytest.fixture(scope="module")
 def provider():
-    with run_server_in_thread(require_nonce=True) as server:
+    """It still reads a request's fields where Authlib had them before 1.10. The portal's side uses none of them."""
+    with run_server_in_thread(require_nonce=True) as server, pytest.MonkeyPatch.context() as patch:
+        for name in ("redirect_uri", "data"):
+            patch.setattr(FlaskOAuth2Request, name, property(attrgetter(f"payload.{name}")), raising=False)
         yield f"http://localhost:{server.server_port}"
 
 

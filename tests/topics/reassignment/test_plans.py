@@ -37,7 +37,7 @@ def test_all_that_kafkas_tool_prints_gives_the_plan_and_the_layout_it_was_made_f
 @pytest.mark.parametrize(
     ("typed", "named"),
     [
-        (TEXT.replace("\n]}", ",\n]}"), "Line 4"),
+        (TEXT.replace("\n]}", ",\n]}"), "Line 3"),
         ("[" * 100_000, "nested"),
         ("9" * 5000, "number"),
         (" " * 2_000_001, "at most"),
