@@ -47,8 +47,8 @@ document.addEventListener("change", (event) => {
   }
 });
 
-// Unfold's shortcuts act on bare letters, even in a drop-down list, and one of them leaves the page.
-document.addEventListener("keydown", (event) => event.key?.length === 1 && event.stopPropagation());
+// Unfold's shortcuts act on bare letters, even in a drop-down list, and one of them leaves the page. Only "/" stays.
+document.addEventListener("keydown", (event) => /^[^/]$/.test(event.key) && event.stopPropagation());
 
 // The navigation stands beside the page, or on a narrow screen opens over it.
 document.addEventListener("alpine:init", () => Alpine.store("menu", { beside: true, over: false }));
