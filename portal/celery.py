@@ -50,7 +50,7 @@ def run_worker(queues: str, extra: list[str], *, with_beat: bool) -> None:
     if with_beat:
         signals.worker_ready.connect(_start_beat)
     options = ["--queues", queues, "--hostname", f"{queues.replace(',', '+')}@%h", "--pool", "threads"]
-    app.start(["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat", *extra])
+    _run("worker", [*options, "--without-gossip", "--without-mingle", "--without-heartbeat", *extra])
 
 
 def _start_beat(**_: Any) -> None:
@@ -61,4 +61,10 @@ def _start_beat(**_: Any) -> None:
 
 
 def run_beat(extra: list[str]) -> None:
-    app.start(["--quiet", "beat", "--scheduler", _SCHEDULER, *extra])
+    _run("beat", ["--scheduler", _SCHEDULER, *extra])
+
+
+def _run(command: str, arguments: list[str]) -> None:
+    """`app.start` would load all of Celery's commands, and their interactive shell takes 9 MB."""
+    context = import_string("celery.bin.base.CLIContext")(app, no_color=False, workdir=None, quiet=True)
+    import_string(f"celery.bin.{command}.{command}").main(arguments, f"topicmarket {command}", obj=context)

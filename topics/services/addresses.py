@@ -1,13 +1,12 @@
-"""Broker addresses and CA certificates, as people paste them."""
+"""Where a cluster is and how it is reached, as people paste it."""
 
 import re
 from typing import Any
 
-from cryptography import x509
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, load_pem_private_key
 from django.utils.translation import gettext as _
 
 from topics.models import Protocol
+from topics.services.certificates import authorities
 from workspaces.errors import invalid
 from workspaces.text import split_list
 
@@ -18,7 +17,7 @@ _ADDRESS = re.compile(rf"(?:[a-z_]+://)?({_LABEL}(?:\.{_LABEL})*\.?|\[[0-9a-f:.]
 
 def cleaned(values: dict[str, Any]) -> dict[str, Any]:
     """`values`, with any of `FIELDS` in it checked and spelled the one way."""
-    cleaners = {"bootstrap_servers": _servers, "ca_certificate": _certificates}
+    cleaners = {"bootstrap_servers": _servers, "ca_certificate": authorities}
     if values.get("security_protocol") == Protocol.SSL:
         values = values | {"sasl_mechanism": ""}
     return {field: cleaners[field](value) if field in cleaners else value for field, value in values.items()}
@@ -33,28 +32,3 @@ def _servers(text: str) -> str:
             raise invalid("bootstrap_servers", message % item)
         addresses.append(f"{parts[1]}:{int(parts[2])}")
     return ",".join(dict.fromkeys(addresses))
-
-
-def _certificates(text: str) -> str:
-    """Only the certificates are kept. Endpoints show theirs to every team, so a pasted key must not stay."""
-    if not text.strip():
-        return ""
-    try:
-        found = x509.load_pem_x509_certificates(text.encode())
-    except ValueError:
-        message = _("This is not a certificate in PEM form, which starts with -----BEGIN CERTIFICATE-----.")
-        raise invalid("ca_certificate", message) from None
-    return "".join(certificate.public_bytes(Encoding.PEM).decode() for certificate in found)
-
-
-def identity(text: str) -> str:
-    """A client's key and certificate chain, as one PEM text."""
-    try:
-        chain = x509.load_pem_x509_certificates(text.encode())
-        key = load_pem_private_key(text.encode(), None)
-    except ValueError, TypeError:
-        raise invalid("client_pem", _("Paste the portal's certificate and its unencrypted key, in PEM form.")) from None
-    if key.public_key() != chain[0].public_key():
-        raise invalid("client_pem", _("The key doesn't belong to the first certificate."))
-    parts = [key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())]
-    return b"".join(parts + [certificate.public_bytes(Encoding.PEM) for certificate in chain]).decode()

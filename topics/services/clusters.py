@@ -13,7 +13,7 @@ from topics.kafka.wire import Wire
 from topics.models import Cluster, Endpoint, Protocol, Topic
 from topics.models.sealing import seal
 from topics.models.topic import USABLE
-from topics.services import addresses
+from topics.services import addresses, certificates
 from topics.services.credentials import touch_credentials
 from topics.services.reading import reading
 from topics.sync import preview
@@ -50,7 +50,7 @@ def register_cluster(*, actor: User, slug: str, password: str = "", client_pem: 
 def _secret(cluster: Cluster, password: str, client_pem: str, *, required: bool) -> str:
     """What the portal logs in with: a password, or with client certificates, its own and the key to it."""
     if cluster.security_protocol == Protocol.SSL:
-        return addresses.identity(client_pem) if client_pem or required else ""
+        return certificates.identity(client_pem) if client_pem or required else ""
     if required and not password:
         raise invalid("password", _("SASL needs a password."))
     return password
