@@ -11,8 +11,9 @@ print(*sys.modules)
 """
 
 
-def test_background_processes_go_without_the_api_which_would_cost_each_24_mb(monkeypatch):
+def test_background_processes_go_without_the_api_and_other_large_modules_that_they_seldom_need(monkeypatch):
     monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "tests.settings")
     monkeypatch.setenv("CELERY_SKIP_CHECKS", "1")
     loaded = subprocess.run([sys.executable, "-c", _AS_A_WORKER], capture_output=True, text=True, check=True).stdout
-    assert {"topics.sync.tasks", "rest_framework.views"} & set(loaded.split()) == {"topics.sync.tasks"}
+    large = {"rest_framework.views", "cryptography.x509", "yarl"}
+    assert {"topics.sync.tasks", *large} & set(loaded.split()) == {"topics.sync.tasks"}

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
-from yarl import URL
 
 from topics import ip_lists
 from workspaces.text import folded, tidy
@@ -17,6 +16,8 @@ _NAME = re.compile(r"(\*\.)?([a-z0-9_-]{1,63}\.)*[a-z][a-z0-9_-]{0,62}")
 
 def parse_url(typed: str) -> str:
     """In the spelling that is sent, so that what is checked is what is connected to."""
+    from yarl import URL  # most processes never need it
+
     try:
         url = URL(tidy(typed))
         host = url.raw_host if url.port else None

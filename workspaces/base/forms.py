@@ -16,6 +16,8 @@ from workspaces.errors import ConflictError, UnavailableError
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 
+_("- Select an option -")  # Django's own, which its Chinese catalogue lacks
+
 
 class OperationForm[T](forms.Form):
     """Parses input for one service, which alone decides whether it is allowed and valid."""
