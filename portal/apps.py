@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 from django.contrib.admin.apps import SimpleAdminConfig
 
@@ -7,9 +5,6 @@ from django.contrib.admin.apps import SimpleAdminConfig
 class PortalConfig(AppConfig):
     name = "portal"
     default = True
-
-    def ready(self) -> None:
-        import_module("portal.celery")
 
 
 class AdminConfig(SimpleAdminConfig):

@@ -97,7 +97,6 @@ def _run_in_background(options: argparse.Namespace, extra: list[str]) -> None:
 
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would load the admin and the API into every worker
     django.setup()
-    from portal.celery import run_beat, run_worker
     from portal.keys import require_right_key
 
     require_right_key()
@@ -105,7 +104,10 @@ def _run_in_background(options: argparse.Namespace, extra: list[str]) -> None:
         from topics.relays.running.process import main as run_relays
 
         run_relays()
-    elif options.command == "worker":
+        return
+    from portal.celery import run_beat, run_worker
+
+    if options.command == "worker":
         run_worker(options.queues, extra, with_beat=options.with_beat)
     else:
         run_beat(extra)

@@ -188,6 +188,7 @@ MAILERS = {"default": {"OPTIONS": _mailer}} if _smtp.hostname else {}
 DEFAULT_FROM_EMAIL = _env("TOPICMARKET_MAIL_FROM", f"Topic Market <topicmarket@{urlsplit(SITE_URL).hostname}>")
 REMIND_HOURS = float(_env("TOPICMARKET_REMIND_HOURS", "24"))
 
+TASK_APP = "portal.celery.app"
 CELERY_BROKER_URL = _env("CELERY_BROKER_URL", "")
 if not CELERY_BROKER_URL:
     CELERY_BROKER_TRANSPORT = "portal.broker:Transport"

@@ -11,5 +11,6 @@ if not os.environ.get("DATABASE_URL"):
 application = get_wsgi_application()
 import_module("portal.keys").require_right_key()
 import_module(settings.ROOT_URLCONF)  # now, so that the first request doesn't pay for it
+import_module("portal.celery")
 gc.freeze()  # what is loaded by now lives for good, so spare the collector from walking it
 sys.setswitchinterval(0.001)  # a page needs the interpreter many times, and a search keeps it busy

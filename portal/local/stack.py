@@ -14,7 +14,7 @@ from portal.local import StartError, ports
 from portal.local.kafka import EmbeddedKafka
 from portal.local.supervisor import Child, Supervisor
 
-_COMMAND = [sys.executable, "-P", "-X", "no_debug_ranges", "-m", "portal"]  # tracebacks without columns save memory
+_COMMAND = [sys.executable, "-P", "-m", "portal"]
 
 
 def run_stack(options: argparse.Namespace) -> None:

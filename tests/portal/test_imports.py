@@ -5,6 +5,7 @@ _AS_A_WORKER = """
 import sys, django
 django.setup()
 import topics.relays.running.process
+assert "celery" not in sys.modules
 from portal.celery import app
 app.loader.import_default_modules()
 print(*sys.modules)

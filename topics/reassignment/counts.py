@@ -10,8 +10,8 @@ from topics.reassignment.checking import MINIMUM, Sight, managed, minimums
 from topics.reassignment.models import Reassignment
 from topics.reassignment.verifying import surviving
 from topics.services.config import write_config
-from topics.sync.tasks import apply_on_commit
 from topics.sync.verdicts import read_until
+from topics.sync.waking import apply_on_commit
 from workspaces.writes import exclusive, record
 
 

@@ -17,7 +17,7 @@ from topics.reassignment.models import Target, cluster_of, topic_of
 from topics.reassignment.services import require_writable
 from topics.services.grants import require_usable
 from topics.sync.stops import OPERATIONS, stoppable
-from topics.sync.tasks import apply_on_commit
+from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User
 from workspaces.text import tidy

@@ -18,7 +18,7 @@ from topics.services.credentials import touch_credentials
 from topics.services.reading import reading
 from topics.sync import preview
 from topics.sync.reasons import explain
-from topics.sync.tasks import apply_on_commit
+from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import Organization, ReservedName, User, Workspace
 from workspaces.text import folded, tidy

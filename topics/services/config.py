@@ -16,7 +16,7 @@ from topics.services.reading import if_reachable, reading
 from topics.services.topics import start_deleting
 from topics.sync.creation import MARKER_KEY
 from topics.sync.reasons import explain
-from topics.sync.tasks import apply_on_commit
+from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User
 from workspaces.rights import Right

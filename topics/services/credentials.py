@@ -13,7 +13,7 @@ from topics.kafka.values import Login
 from topics.models import Cluster, Credential, Endpoint
 from topics.models.credential import CredentialQuerySet
 from topics.models.sealing import seal, unseal
-from topics.sync.tasks import apply_on_commit
+from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError, UnavailableError, invalid
 from workspaces.models import User, Workspace
 from workspaces.rights import Right

@@ -12,7 +12,7 @@ from topics.models import Grant, Permission, Terms, Topic
 from topics.services import proposals
 from topics.services.credentials import ensure_credential
 from topics.services.terms import check_terms, claim_groups, parse_terms, release_groups
-from topics.sync.tasks import apply_on_commit
+from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User, Workspace
 from workspaces.rights import Right

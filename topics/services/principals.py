@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from topics.models import Cluster, Credential, Quota, Sync
 from topics.services.credentials import require_open, touch_credentials
-from topics.sync.tasks import apply_on_commit
+from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User, Workspace
 from workspaces.writes import operation, record, reload

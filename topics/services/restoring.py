@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from topics.models import Cluster
 from topics.services.clusters import pending_writes
 from topics.sync.sweep import sweep
-from topics.sync.tasks import apply_on_commit
+from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError
 from workspaces.models import User
 from workspaces.writes import edit, operation, record, reload

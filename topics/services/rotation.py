@@ -9,7 +9,7 @@ from approvals.notifications import Event, notify, team_of
 from topics.models import Credential
 from topics.models.credential import CredentialQuerySet
 from topics.services.credentials import add_credential, credentials_of
-from topics.sync.tasks import apply_on_commit
+from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User
 from workspaces.rights import Right

@@ -11,7 +11,7 @@ from topics.services import proposals, rules
 from topics.services.credentials import require_open
 from topics.services.extras import add_attachments, parse_tags, remember_tags
 from topics.services.grants import end_direct_grants, require_usable, start_grant
-from topics.sync.tasks import apply_on_commit
+from topics.sync.waking import apply_on_commit
 from workspaces.base.uploads import Upload
 from workspaces.errors import invalid
 from workspaces.models import User, Workspace

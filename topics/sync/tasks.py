@@ -1,9 +1,6 @@
 """The Celery tasks. They carry only a cluster's ID, so a lost or repeated one does no harm."""
 
-from dataclasses import dataclass
-
 from celery import shared_task
-from django.db import connection, transaction
 
 from topics.models import Cluster
 from topics.sync.apply import apply, pending
@@ -34,18 +31,3 @@ def sweep_task(cluster_id: int) -> None:
 def sweep_all_task() -> None:
     for cluster_id in Cluster.objects.values_list("pk", flat=True):
         sweep_task.delay(cluster_id)
-
-
-@dataclass(frozen=True)
-class _Enqueue:
-    cluster_id: int
-
-    def send(self) -> None:
-        apply_task.apply_async((self.cluster_id,), retry=False)
-
-
-def apply_on_commit(cluster_id: int) -> None:
-    """Once for each cluster, however many rows the transaction changes. A broker that is down fails nothing."""
-    job = _Enqueue(cluster_id)
-    if not any(getattr(hook, "__self__", None) == job for _, hook, _ in connection.run_on_commit):
-        transaction.on_commit(job.send, robust=True)
