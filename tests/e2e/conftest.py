@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 from tests.support.stack import Stack
 from tests.support.waiting import require
 
+_CHROMIUMS = ["chromium-headless-shell", "chromium", "chromium-browser"]  # the first takes the least time
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -19,7 +20,7 @@ def demo(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def chromium():
-    found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _CHROMIUMS)), None)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=require(found, "Chromium"), args=_OFFLINE)
 

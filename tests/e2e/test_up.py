@@ -20,7 +20,7 @@ def all_gone(processes):
 
 
 def test_up_restarts_what_dies_keeps_its_data_and_leaves_nothing_behind(tmp_path):
-    stack = Stack(tmp_path / "数据 folder", "up")
+    stack = Stack(tmp_path / "数据 folder", "up", from_nothing=True)
     with stack:
         assert re.search(r"Sign in as admin, with the password \S{20,}", stack.output)
         admin = stack.api("admin")

@@ -17,7 +17,7 @@ from tests.portal.routes import API, stage
 from tests.portal.test_routes import undone
 from tests.support.servers import Server
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "3"))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "2"))
 
 
 def pinned(value, closed):

@@ -1,6 +1,7 @@
 from collections import defaultdict
 
 from django.db import transaction
+from django.http import HttpResponse
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
@@ -36,7 +37,9 @@ def undone(attempt, *arguments):
     return outcome, changed
 
 
-def test_each_page_opens_for_exactly_its_roles(world, broker):
+def test_each_page_opens_for_exactly_its_roles(world, broker, monkeypatch):
+    """The thousands of refusals get their status alone. Drawing the same error page each time is half of the work."""
+    monkeypatch.setattr("portal.views._error", lambda request, status, *_words: HttpResponse(status=status))
     ids, wrong = stage(world, broker), []
     for letter, name in ROLES.items():
         browser = getattr(world, name).browser

@@ -5,13 +5,17 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 
+from portal.environment import ENCRYPTION_KEY, new_keys
 from portal.local.ports import free_block
 from tests.support.waiting import eventually, lane
 from tests.support.world import Api
@@ -24,14 +28,29 @@ def clean_environment(**extra):
     return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | extra
 
 
+@cache
+def _migrated():
+    """An SQLite database with only its tables. Migrating is the slowest part of a first start."""
+    with TemporaryDirectory() as folder:
+        assert Stack(folder).run("migrate").returncode == 0
+        with closing(sqlite3.connect(f"{folder}/db.sqlite3")) as database:
+            return database.serialize()
+
+
 class Stack:
-    def __init__(self, data, *arguments, **environment):
+    def __init__(self, data, *arguments, from_nothing="TEST_COMMAND" in os.environ, **environment):
         self.data, self.arguments, self.environment = Path(data), arguments, clean_environment(**environment)
         self.port = free_block(8300 + lane() * 10, 1)
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.data.with_suffix(".log")
+        self._from_nothing = from_nothing or "DATABASE_URL" in environment
 
     def __enter__(self):
+        if not self._from_nothing and not self.data.exists():
+            self.data.mkdir(0o700)
+            (self.data / "db.sqlite3").write_bytes(_migrated())
+            if ENCRYPTION_KEY not in self.environment:
+                (self.data / "keys.json").write_text(json.dumps(new_keys()))
         command = [COMMAND, *self.arguments, "--data", self.data, "--port", str(self.port)]
         with self.log.open("w") as log:
             self.process = psutil.Popen(command, stdout=log, stderr=log, env=self.environment, cwd=self.data.parent)
