@@ -44,6 +44,7 @@ def advance(broker, names, groups):
     assert not producer.flush(120)
     with Wire(broker.kafka.login(), 60) as wire:
         ends = offsets.look_up(wire, read_layout(wire), places, offsets.LATEST)
+    broker.commit("g0", names[0], {0: 0})  # it waits while a new broker loads its coordinators
     waiting = []
     for group in range(groups):
         read = (names[group // 4], names[group // 4 ^ 1])

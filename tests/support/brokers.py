@@ -6,16 +6,7 @@ import signal
 from contextlib import closing
 from pathlib import Path
 
-from confluent_kafka import (
-    OFFSET_BEGINNING,
-    Consumer,
-    ConsumerGroupTopicPartitions,
-    KafkaError,
-    KafkaException,
-    Producer,
-    TopicPartition,
-    admin,
-)
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition, admin
 from kafka.protocol.consumer import LeaveGroupRequest
 
 from portal.local.bootstrap import await_brokers
@@ -191,18 +182,21 @@ class Broker:
             eventually(drained, 90)
         return found
 
+    def _outside_member(self, group):
+        """It never joins. The admin client crashes the process if it asks a coordinator that is not ready yet."""
+        settings = {"group.id": group, "enable.auto.commit": False, "isolation.level": "read_uncommitted"}
+        return closing(Consumer(self.settings() | settings, logger=QUIET))
+
     def commit(self, group, topic, offsets):
         places = [TopicPartition(topic, number, offset) for number, offset in offsets.items()]
-
-        def taken():  # a coordinator that is still loading refuses, partition by partition
-            found = _coordinated(self.admin.alter_consumer_group_offsets, group, places)
-            return not any(each.error for each in found)
-
-        eventually(taken)
+        with self._outside_member(group) as consumer:
+            _once_ready(lambda: not any(each.error for each in consumer.commit(offsets=places, asynchronous=False)))
 
     def committed(self, group):
-        found = _coordinated(self.admin.list_consumer_group_offsets, group)
-        return {(each.topic, each.partition): each.offset for each in found}
+        places = [TopicPartition(name, number) for name, topic in self.topics().items() for number in topic.partitions]
+        with self._outside_member(group) as consumer:
+            found = _once_ready(lambda: consumer.committed(places, 30))
+        return {(each.topic, each.partition): each.offset for each in found if each.offset >= 0}
 
     def truncate(self, topic, offset):
         _finish(self.admin.delete_records([TopicPartition(topic, 0, offset)]))
@@ -240,18 +234,18 @@ def _finish(futures):
     return [future.result() for future in futures.values()]
 
 
-def _coordinated(call, group, places=None):
-    """The partitions of the answer, once the group's coordinator is ready. A new broker's takes a moment."""
+def _once_ready(call):
+    """Its first true result. The group coordinator of a new broker takes a moment."""
 
-    def answers():
+    def attempt():
         try:
-            return _finish(call([ConsumerGroupTopicPartitions(group, places)]))
+            return call()
         except KafkaException as error:
             if error.args[0].code() not in _NOT_READY:
                 raise
-            return []
+            return None
 
-    return eventually(answers, 60)[0].topic_partitions
+    return eventually(attempt, 60)
 
 
 def client_settings(connection):
