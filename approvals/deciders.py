@@ -22,11 +22,7 @@ def deciders_of(requests: Sequence[Request]) -> dict[int, Deciders]:
     requesters = {request.pk: request.requester_id for request in requests}
     found: dict[int, Deciders] = {pk: {} for pk in requesters}
     for code, ids in by_kind(requests).items():
-        if (users := KINDS[code].deciders) is None:
-            continue
-        for request_id, user_id, username in users.filter(request_id__in=ids).values_list(
-            "request_id", "pk", "username"
-        ):
+        for request_id, user_id, username in KINDS[code].deciders_for(ids):
             if user_id != requesters[request_id]:
                 found[request_id][user_id] = username
     if stranded := [pk for pk, deciders in found.items() if not deciders]:

@@ -1,5 +1,6 @@
 """The kinds of request. The apps above register theirs; this app knows none."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -9,6 +10,7 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from workspaces.models import User
+from workspaces.prepared import prepared
 from workspaces.rights import Right
 
 Fact = tuple[StrOrPromise, object]
@@ -96,11 +98,19 @@ class Kind[S]:
         return deciders
 
     @cached_property
-    def _subjects(self) -> QuerySet[Any]:
-        return self.subjects()
+    def deciders_for(self) -> Callable[[list[int]], list[tuple[int, int, str]]]:
+        """From the IDs of requests to each one's ID with the ID and name of a decider."""
+        if (users := self.deciders) is None:
+            return lambda _ids: []
+        return prepared(lambda ids: users.filter(request_id__in=ids).values_list("request_id", "pk", "username"))
+
+    @cached_property
+    def _subjects(self) -> Callable[[list[int]], list[Any]]:
+        subjects = self.subjects()
+        return prepared(lambda ids: subjects.filter(request__in=ids))
 
     def subjects_of(self, request_ids: list[int]) -> dict[int, S]:
-        return {subject.request_id: subject for subject in self._subjects.filter(request__in=request_ids)}
+        return {subject.request_id: subject for subject in self._subjects(request_ids)}
 
 
 KINDS: dict[str, Kind[Any]] = {}

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,7 @@ from topics.services.grants import end_grant, require_usable, start_grant, tell_
 from topics.services.terms import parse_terms
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User, Workspace
+from workspaces.prepared import prepared
 from workspaces.rights import Right
 from workspaces.writes import advance, create, operation, reload, wrong_state
 
@@ -89,12 +91,17 @@ def _check(asset: Asset, workspace: Workspace, terms: Terms) -> None:
         raise ConflictError(_("%s has this subscription already.") % workspace)
 
 
+@prepared
+def _active(asset_id: int, workspace_id: int) -> QuerySet[Subscription]:
+    return Subscription.objects.filter(asset=asset_id, workspace=workspace_id, state=Subscription.State.ACTIVE)
+
+
 def activate(actor: User, subscription: Subscription) -> None:
     """A wider subscription replaces the narrower ones, so that revoking it leaves nothing behind."""
     asset, workspace = subscription.asset, subscription.workspace
     expires_at = min(filter(None, [subscription.expires_at, latest_end(asset.source)]), default=None)
     terms = Terms.of(subscription)._replace(expires_at=expires_at)
-    for other in Subscription.objects.filter(asset=asset, workspace=workspace, state=Subscription.State.ACTIVE):
+    for other in _active(asset.pk, workspace.pk):
         if terms.covers(Terms.of(other)):
             end_subscription(actor, other, _("A wider subscription replaces it."), quietly=True)
     reviewed = subscription.request_id is not None

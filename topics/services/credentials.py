@@ -16,6 +16,7 @@ from topics.models.sealing import seal, unseal
 from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError, UnavailableError, invalid
 from workspaces.models import User, Workspace
+from workspaces.prepared import prepared
 from workspaces.rights import Right
 from workspaces.text import folded
 from workspaces.writes import exclusive, operation, record, reload
@@ -55,12 +56,15 @@ def require_open(cluster: Cluster, workspace: Workspace, field: str = "workspace
 
 def ensure_credential(actor: User | None, workspace: Workspace, cluster: Cluster) -> None:
     """For a service that has authorized the actor."""
-    if not cluster.external_users and not credentials_of(workspace, cluster).exists():
+    if not cluster.external_users and not _ids_of_credentials(workspace.pk, cluster.pk):
         add_credential(actor, workspace, cluster)
 
 
-def credentials_of(workspace: Workspace, cluster: Cluster) -> CredentialQuerySet:
+def credentials_of(workspace: Workspace | int, cluster: Cluster | int) -> CredentialQuerySet:
     return Credential.objects.filter(workspace=workspace, cluster=cluster).current().defer("ledger")
+
+
+_ids_of_credentials = prepared(lambda workspace, cluster: credentials_of(workspace, cluster).values_list("pk"))
 
 
 def add_credential(actor: User | None, workspace: Workspace, cluster: Cluster) -> Credential:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from topics.kafka import acls
@@ -18,6 +18,7 @@ from topics.sync.desired import Names, desired_acls, load_names
 from topics.sync.plan import Plan, plan
 from topics.sync.verdicts import LIVE, WAITING, Stamp, Verdict, conclude, verdict_for
 from topics.sync.writing import Faults, write_acls
+from workspaces.prepared import prepared
 from workspaces.writes import exclusive, record
 
 
@@ -52,8 +53,7 @@ def align(wire: Wire, cluster: Cluster, grants: Sequence[Stamp], working: Sequen
 
 
 def _load(wire: Wire, cluster: Cluster, workspace_ids: set[int]) -> tuple[list[Credential], Names, dict[str, Verdict]]:
-    on_cluster = Credential.objects.filter(cluster=cluster).select_related("workspace")
-    credentials = list(on_cluster.filter(workspace__in=workspace_ids))
+    credentials = _credentials(cluster.pk, workspace_ids, ())
     held = load_names(cluster, credentials)
     if not names.await_checking(held):
         return credentials, held, {}
@@ -64,9 +64,14 @@ def _load(wire: Wire, cluster: Cluster, workspace_ids: set[int]) -> tuple[list[C
     except KafkaError as error:  # it must not hold up a revocation
         unchecked = dict.fromkeys((claim.name for claim in new), verdict_for(error))
     # A workspace whose prefix covers a newly claimed group loses it in the same write that gives it away.
-    covering = Q(workspace__slug__in={claim.head for claim in new})
-    credentials = list(on_cluster.filter(Q(workspace__in=workspace_ids | {c.workspace_id for c in new}) | covering))
+    credentials = _credentials(cluster.pk, workspace_ids | {c.workspace_id for c in new}, {c.head for c in new})
     return credentials, load_names(cluster, credentials), unchecked
+
+
+@prepared
+def _credentials(cluster_id: int, workspace_ids: Collection[int], slugs: Collection[str]) -> QuerySet[Credential]:
+    wanted = Q(workspace__in=workspace_ids) | Q(workspace__slug__in=slugs)
+    return Credential.objects.filter(wanted, cluster=cluster_id).select_related("workspace")
 
 
 def _reconcile(

@@ -11,6 +11,7 @@ from topics.kafka.quotas import CONSUME, PRODUCE, Rates
 from topics.kafka.values import Acl
 from topics.models import ApplicationPrefix, Cluster, Credential, Grant, GroupClaim, Permission, Quota
 from topics.sync.plan import Holdings, Right, acls_for
+from workspaces.prepared import prepared
 
 _EVERY_WORKSPACE = 500  # past this many, reading the whole cluster's rows beats listing IDs
 _PRODUCE, _CONSUME = Permission.PRODUCE.value, Permission.CONSUME.value
@@ -24,13 +25,23 @@ class Names(NamedTuple):
 
 
 def load_names(cluster: Cluster, credentials: Sequence[Credential]) -> Names:
-    claims = GroupClaim.objects.filter(cluster=cluster)
-    if len(credentials) < _EVERY_WORKSPACE:
-        own = Q(workspace__in=[each.workspace_id for each in credentials])
-        claims = claims.filter(own | Q(head__in=[each.workspace.slug for each in credentials]))
+    if len(credentials) >= _EVERY_WORKSPACE:
+        return Names(list(cluster.group_claims.all()), list(_prefixes(cluster.pk)))
+    slugs = {each.workspace_id: each.workspace.slug for each in credentials}
+    return Names(_claims_about(cluster.pk, slugs, slugs.values()), _prefixes_of(cluster.pk, slugs))
+
+
+@prepared
+def _claims_about(cluster_id: int, workspace_ids: Collection[int], slugs: Collection[str]) -> QuerySet[GroupClaim]:
+    return GroupClaim.objects.filter(Q(workspace__in=workspace_ids) | Q(head__in=slugs), cluster=cluster_id)
+
+
+def _prefixes(cluster_id: int) -> QuerySet[ApplicationPrefix]:
     states = [ApplicationPrefix.State.APPROVED, ApplicationPrefix.State.ACTIVE]
-    prefixes = _of(ApplicationPrefix.objects.filter(cluster=cluster, state__in=states), credentials)
-    return Names(list(claims), list(prefixes))
+    return ApplicationPrefix.objects.filter(cluster=cluster_id, state__in=states)
+
+
+_prefixes_of = prepared(lambda cluster_id, workspace_ids: _prefixes(cluster_id).filter(workspace__in=workspace_ids))
 
 
 def _of(rows: QuerySet[Any], credentials: Sequence[Credential]) -> QuerySet[Any]:

@@ -1,6 +1,6 @@
 import hashlib
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from workspaces.models.audit import AuditScope
 from workspaces.models.base import Scoped, ScopedQuerySet
+from workspaces.prepared import prepared
 from workspaces.rights import Right, Rights
 from workspaces.text import folded
 
@@ -30,6 +31,13 @@ class _AccountManager(BaseUserManager["User"]):
 
 
 UserManager = _AccountManager.from_queryset(UserQuerySet)
+
+
+@prepared
+def _rights_of(user_id: int) -> models.QuerySet[Any, Any]:
+    held = "groups__groupobjectpermission"
+    columns = ("is_superuser", "is_auditor", f"{held}__permission__codename", f"{held}__object_pk")
+    return User.objects.filter(pk=user_id, is_active=True).values_list(*columns)
 
 
 class User(AbstractBaseUser, PermissionsMixin, Scoped):
@@ -64,11 +72,7 @@ class User(AbstractBaseUser, PermissionsMixin, Scoped):
 
     @cached_property
     def rights(self) -> Rights:
-        held = "groups__groupobjectpermission"
-        rows = User.objects.filter(pk=self.pk, is_active=True).values_list(
-            "is_superuser", "is_auditor", f"{held}__permission__codename", f"{held}__object_pk"
-        )
-        return Rights.from_rows(rows)
+        return Rights.from_rows(_rights_of(self.pk))
 
     def get_session_auth_hash(self) -> str:
         """A deactivation ends sessions for good, also if the user is made active again."""

@@ -1,0 +1,49 @@
+"""Queries that are compiled once. On the way of an approval, Django takes far longer to build one than to run it."""
+
+from collections.abc import Callable
+from copy import copy
+from functools import lru_cache
+from typing import Any
+
+from django.core.exceptions import EmptyResultSet
+from django.db import connections
+from django.db.models import QuerySet
+
+_FIRST_BLANK = 2_100_000_000
+
+
+def prepared[R](build: Callable[..., QuerySet[Any, R]]) -> Callable[..., list[R]]:
+    """Gives a function of the same arguments that lists the rows.
+
+    The arguments are IDs and names of stored rows, or collections of them. `build` gets stand-ins, so it may only
+    compare columns with them, and must depend on nothing else that changes, such as the time.
+    """
+
+    @lru_cache(32)  # by the sizes of the collections
+    def compiled(*blanks: Any) -> tuple[QuerySet[Any, R], Any, str, Any]:
+        rows = build(*blanks)
+        compiler = rows.query.get_compiler(rows.db)
+        sql, parameters = compiler.as_sql()
+        return rows, compiler, sql, parameters
+
+    def run(*arguments: Any) -> list[R]:
+        given: dict[object, object] = {}
+
+        def blank(value: Any) -> Any:
+            if not isinstance(value, int | str):
+                return tuple(map(blank, value))
+            given[mark := type(value)(_FIRST_BLANK + len(given))] = value
+            return mark
+
+        try:
+            template, compiler, sql, parameters = compiled(*map(blank, arguments))
+        except EmptyResultSet:
+            return []
+        rows: Any = template.all()
+        compiler = copy(compiler)
+        compiler.connection = connections[rows.db]
+        compiler.as_sql = lambda: (sql, [given.get(each, each) for each in parameters])
+        rows.query.get_compiler = lambda *_args, **_kwargs: compiler
+        return list(rows)
+
+    return run
