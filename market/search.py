@@ -21,6 +21,7 @@ from topics.models.extras import Tag
 from topics.query.models import Schema
 from workspaces.models import Organization
 from workspaces.text import tidy
+from workspaces.writes import recount
 
 FACETS = {
     "source": _("Source"),
@@ -121,10 +122,15 @@ def _tally(entries: str) -> list[tuple[str, int]]:
 
 
 def count_subscribers(asset_id: int) -> None:
+    recount(_count_subscribers, asset_id)
+
+
+def _count_subscribers(asset_ids: set[int]) -> None:
     """In SQL of its own, because the ORM would take longer to build this than an approval takes to run."""
     with connection.cursor() as cursor:
         cursor.execute(
-            "UPDATE market_listing SET subscribers = (SELECT COUNT(DISTINCT workspace_id) FROM market_subscription "
-            "WHERE asset_id = %s AND state = 'active') WHERE asset_id = %s",
-            [asset_id, asset_id],
+            "UPDATE market_listing SET subscribers = (SELECT COUNT(DISTINCT workspace_id) FROM market_subscription "  # noqa: S608
+            "WHERE asset_id = market_listing.asset_id AND state = 'active') "
+            f"WHERE asset_id IN ({', '.join(['%s'] * len(asset_ids))})",
+            list(asset_ids),
         )

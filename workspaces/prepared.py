@@ -1,6 +1,7 @@
 """Queries that are compiled once. On the way of an approval, Django takes far longer to build one than to run it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from functools import lru_cache
 from typing import Any
@@ -44,6 +45,26 @@ def prepared[R](build: Callable[..., QuerySet[Any, R]]) -> Callable[..., list[R]
         compiler.connection = connections[rows.db]
         compiler.as_sql = lambda: (sql, [given.get(each, each) for each in parameters])
         rows.query.get_compiler = lambda *_args, **_kwargs: compiler
-        return list(rows)
+        with _planned_once(compiler.connection):
+            return list(rows)
 
     return run
+
+
+@contextmanager
+def _planned_once(database: Any) -> Iterator[None]:
+    """PostgreSQL keeps the plan of a statement whose values are bound on the server. SQLite keeps all of them."""
+    if database.vendor != "postgresql":
+        yield
+        return
+    from django.db.backends.postgresql.base import ServerBindingCursor
+
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    link = database.connection
+    before = link.cursor_factory, link.prepare_threshold
+    link.cursor_factory, link.prepare_threshold = ServerBindingCursor, 1
+    try:
+        yield
+    finally:
+        link.cursor_factory, link.prepare_threshold = before

@@ -17,6 +17,7 @@ from workspaces.models import AuditEntry, Scoped, User
 
 SYSTEM = "(system)"
 _gathered: ContextVar[list[Model] | None] = ContextVar("gathered", default=None)
+_postponed: ContextVar[dict[Callable[[set[int]], None], set[int]] | None] = ContextVar("postponed", default=None)
 
 
 @contextmanager
@@ -50,16 +51,24 @@ def append(rows: Iterable[Model]) -> None:
         model.objects.bulk_create(own)
 
 
+def recount(update: Callable[[set[int]], None], pk: int) -> None:
+    """Update a figure that follows from other rows, and that the rest of the write doesn't read."""
+    if (postponed := _postponed.get()) is None:
+        update({pk})
+    else:
+        postponed.setdefault(update, set()).add(pk)
+
+
 @contextmanager
 def gathering() -> Iterator[None]:
-    """Inside a transaction: what is appended meanwhile goes in at the end, with one statement for each table."""
+    """Inside a transaction: what is appended or recounted meanwhile is written at the end, a table at a time."""
     rows: list[Model] = []
-    token = _gathered.set(rows)
-    try:
+    updates: dict[Callable[[set[int]], None], set[int]] = {}
+    with _gathered.set(rows), _postponed.set(updates):
         yield
-    finally:
-        _gathered.reset(token)
     append(rows)
+    for update, ids in updates.items():
+        update(ids)
 
 
 def operation[**P, R](function: Callable[P, R]) -> Callable[P, R]:

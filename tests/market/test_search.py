@@ -115,3 +115,10 @@ def test_a_ranked_list_is_paged_and_takes_the_plain_filters_too(world, shelf):
 def test_a_search_that_finds_nothing_has_no_facets(world, shelf):
     for text in ("zzzz", "!!!"):
         assert not any(world.curator.get(f"assets/facets/?search={text}").values())
+
+
+@pytest.mark.own_sql
+def test_subscribers_are_counted_also_when_they_are_approved_at_once(world):
+    first, second = (world.listed(world.topic(f"orders.{name}")) for name in "ab")
+    world.curator.post("requests/approve/", ids=[world.subscribe(asset)["request"] for asset in (first, second)])
+    assert [world.owner.get(f"assets/{asset['id']}/")["subscribers"] for asset in (first, second)] == [1, 1]

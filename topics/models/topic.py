@@ -1,7 +1,7 @@
 import secrets
 from typing import Self
 
-from django.db import connection, models
+from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -9,9 +9,10 @@ from django_fsm import FSMField, transition
 
 from topics.models.cluster import Cluster
 from topics.models.synced import Synced, SyncedQuerySet
-from workspaces.models import AuditScope, User, Workspace
+from workspaces.models import AuditScope, User, Workspace, WorkspaceMember
 from workspaces.models.base import MAX_DESCRIPTION
 from workspaces.models.workspace import managed
+from workspaces.prepared import prepared
 from workspaces.rights import Right
 
 HOUR_MS = 3_600_000
@@ -127,14 +128,8 @@ class Topic(Synced):
         return self.config.get("flush.messages") == "1"
 
     def owner_ids(self) -> list[int]:
-        """The owners of its workspace, and the developers that it names. In plain SQL, since each approval asks."""
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT user_id FROM workspaces_workspacemember WHERE scope_id = %s AND (role = 'owner' OR "
-                "role = 'developer' AND user_id IN (SELECT user_id FROM topics_topic_owners WHERE topic_id = %s))",
-                [self.workspace_id, self.pk],
-            )
-            return [pk for (pk,) in cursor.fetchall()]
+        """The owners of its workspace, and the developers that it names."""
+        return _owner_ids(self.workspace_id, self.pk)
 
     def is_owned_by(self, user: User) -> bool:
         if not user.rights.has(Right.DEVELOP, self.workspace_id):
@@ -167,3 +162,10 @@ class Topic(Synced):
 
     @transition(state, State.DELETING, State.DELETED)
     def finish_deleting(self) -> None: ...
+
+
+@prepared
+def _owner_ids(workspace_id: int, topic_id: int) -> models.QuerySet[WorkspaceMember, int]:
+    named = Topic.owners.through.objects.filter(topic=topic_id).values("user")
+    roles = Q(role=WorkspaceMember.Role.OWNER) | Q(role=WorkspaceMember.Role.DEVELOPER, user__in=named)
+    return WorkspaceMember.objects.filter(roles, scope=workspace_id).values_list("user", flat=True)

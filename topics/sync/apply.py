@@ -14,8 +14,10 @@ from topics.sync import access, creation, credentials, finishing, stops, upkeep
 from topics.sync.health import note_health
 from topics.sync.verdicts import Stamp, conclude, verdict_for
 from workspaces.locks import try_lock
+from workspaces.prepared import prepared
 
 MODELS = (Credential, Topic, Grant, Stop)
+_clusters = prepared(lambda pk: Cluster.objects.filter(pk=pk))
 
 
 class Work(NamedTuple):
@@ -54,7 +56,7 @@ def apply(cluster_id: int) -> None:
                 return
             work = pending(cluster_id)
             if work:
-                _attempt(Cluster.objects.get(pk=cluster_id), work)
+                _attempt(_clusters(cluster_id)[0], work)
         if not pending(cluster_id).adds_to(work):
             return
 

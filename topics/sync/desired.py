@@ -55,6 +55,14 @@ def right_of(cluster: Cluster, topic: str, permission: str, ips: Sequence[str], 
     return Right(topic, permission != _CONSUME, permission != _PRODUCE, hosts, groups)
 
 
+def _grants(*, ahead: bool) -> QuerySet[Grant, Any]:
+    columns = ("cluster", "workspace", "topic__name", "permission", "ips", "groups")
+    return Grant.objects.in_force(ahead=ahead).values_list(*columns)
+
+
+_grants_of = prepared(lambda workspace_ids: _grants(ahead=False).filter(workspace__in=workspace_ids))
+
+
 def holdings_of(
     cluster: Cluster, credentials: Sequence[Credential], names: Names, *, ahead: bool = False
 ) -> dict[int, Holdings]:
@@ -72,9 +80,8 @@ def holdings_of(
     for prefix in names.prefixes:
         if prefix.state == ApplicationPrefix.State.ACTIVE and prefix.workspace_id in held:
             held[prefix.workspace_id].applications.append(prefix.prefix)
-    grants = _of(Grant.objects.in_force(ahead=ahead), credentials).values_list(
-        "cluster", "workspace", "topic__name", "permission", "ips", "groups"
-    )
+    many = len(credentials) >= _EVERY_WORKSPACE
+    grants = _of(_grants(ahead=ahead), credentials) if ahead or many else _grants_of(held)
     # The cluster is checked here, so that the database looks grants up by workspace and not by cluster.
     for cluster_id, workspace_id, topic, permission, ips, groups in grants:
         if cluster_id == cluster.pk and workspace_id in held:
