@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
@@ -62,6 +62,21 @@ class AssetSerializer(serializers.ModelSerializer[Asset]):
             *("permission", "state", "request", "require_review", "review_subscriptions", "subscribers"),
             *("ends_at", "successor", "end_notice", "created_at", "listed_at"),
         ]
+
+
+class _RowSerializer(AssetSerializer):
+    """The same for a long list, from one flat row each, where the objects around an asset would cost the most."""
+
+    columns = {
+        f"its_{name}": F(str(field.source).replace(".", "__"))
+        for name, field in AssetSerializer._declared_fields.items()
+    }
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for name in self._declared_fields:
+            fields[name].source = f"its_{name}"
+        return fields
 
 
 class OwnerSerializer(serializers.ModelSerializer[User]):
@@ -166,8 +181,8 @@ class AssetViewSet(ScopedViewSet):
             shown = Q(listed_at__isnull=False) | shown  # the same rows, with no look at each listed one's asset
         listings = Listing.objects.filter(shown)
         ids = self.paginate_queryset(self._find(listings).values_list("pk", flat=True))
-        found = Asset.objects.briefly().in_bulk(ids)
-        return self.get_paginated_response(AssetSerializer([found[pk] for pk in ids or ()], many=True).data)
+        found = Asset.objects.annotate(**_RowSerializer.columns).in_bulk(ids)
+        return self.get_paginated_response(_RowSerializer([found[pk] for pk in ids or ()], many=True).data)
 
     @reads(SearchQuery)
     @extend_schema(responses=OpenApiTypes.OBJECT)
