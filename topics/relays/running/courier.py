@@ -107,7 +107,8 @@ class Courier:
         routes = list(job.relay.routes.all())
         named = list(zip(targets_of(routes, as_agent=job.relay.as_agent), routes, strict=True))
         self._receivers = {target: _Receiver(job, target, route) for target, route in reversed(named)}
-        self._key = base64.b64decode(unseal(job.relay.sealed_secret).removeprefix("whsec_"))
+        key = base64.b64decode(unseal(job.relay.sealed_secret).removeprefix("whsec_"))
+        self._signer = hmac.new(key, digestmod="sha256")  # a copy of it is quicker than a new one
         self._by_partition = job.relay.order == Relay.Order.PARTITION or job.relay.source.ordered
         self._gap = 1 / (job.relay.rate_limit * share) if job.relay.rate_limit else 0
         self._next_slot, self._closing, self._in_flight = 0.0, False, 0
@@ -203,8 +204,9 @@ class Courier:
     async def _attempt(self, receiver: _Receiver, body: bytes, headers: dict[str, str]) -> tuple[int, str]:
         """The status, or 0 for no answer, and what went wrong."""
         stamp = headers["webhook-timestamp"] = str(int(time.time()))
-        signature = hmac.digest(self._key, f"{headers['webhook-id']}.{stamp}.".encode() + body, "sha256")
-        headers["webhook-signature"] = f"v1,{base64.b64encode(signature).decode()}"
+        signer = self._signer.copy()
+        signer.update(f"{headers['webhook-id']}.{stamp}.".encode() + body)
+        headers["webhook-signature"] = f"v1,{base64.b64encode(signer.digest()).decode()}"
         self._in_flight += 1
         try:
             status = await receiver.post(body, headers)
