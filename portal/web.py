@@ -38,7 +38,7 @@ def serve(host: str, port: int, workers: int) -> None:
         worker_class="gthread",
         threads=16,
         limit_request_line=8190,  # for the cursor of a topic with many partitions
-        keepalive=30,
+        keepalive=130,  # longer than proxies keep an idle connection, or it could close under a request
         graceful_timeout=3,
         logconfig_dict=logs.config(),
         control_socket_disable=True,
