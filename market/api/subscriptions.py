@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpResponseBase
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
@@ -81,6 +83,11 @@ class SubscriptionViewSet(ScopedViewSet):
     related = ("asset__topic__cluster", "workspace", "grant")
     serializer_class = SubscriptionSerializer
     filterset_class = SubscriptionFilter
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        """The page is found first, or PostgreSQL joins the thousands that a manager sees before it takes a hundred."""
+        ids = [row["pk"] for row in super().paginate_queryset(queryset.values("pk")) or ()]
+        return list(Subscription.objects.select_related(*self.related).filter(pk__in=ids).order_by("-pk"))
 
     @extend_schema(request=SubscriptionInput)
     def create(self, request: Call) -> Response:
