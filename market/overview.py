@@ -35,7 +35,8 @@ def overview_for(user: User) -> Overview:
         pending=Count("pk", filter=Q(state="pending")),
         expiring=Count("pk", filter=Q(state="active", expires_at__lte=now + _PERIOD)),
     )
-    top = assets.filter(listing__subscribers__gt=0).briefly().order_by("-listing__subscribers")
+    ranked = assets.filter(listing__subscribers__gt=0).order_by("-listing__subscribers").values("pk")
+    top = Asset.objects.filter(pk__among=ranked[:8]).briefly().order_by("-listing__subscribers")
     return Overview(
         awaiting_listing=assets.filter(state=Asset.State.AWAITING_LISTING).count(),
         to_decide=counts["pending"],
@@ -43,5 +44,5 @@ def overview_for(user: User) -> Overview:
         decided=len(seconds),
         median_seconds=round(statistics.median(seconds), 3) if seconds else None,
         slowest_tenth_seconds=round(seconds[len(seconds) * 9 // 10], 3) if seconds else None,
-        top=list(top[:8]),
+        top=list(top),
     )
