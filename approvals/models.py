@@ -1,3 +1,5 @@
+from collections.abc import Callable, Collection
+from functools import cache
 from typing import Any, Self
 
 from django.db import models
@@ -11,17 +13,44 @@ from approvals.kinds import KINDS, Kind
 from workspaces.models import AuditScope, Scoped, ScopedQuerySet, User, Workspace
 from workspaces.models.base import MAX_COMMENT
 from workspaces.models.workspace import managed, overseen
+from workspaces.prepared import prepared_count
 from workspaces.rights import Right
 
 
-def _decidable_by(user: User, *, pending: bool = False) -> Q:
-    """From the user's roles outwards, so that it costs nothing for other people's requests."""
-    found = [
-        (kind.only_pending(kind.deciders) if pending else kind.deciders).filter(pk=user.pk).values("request_id")
-        for kind in KINDS.values()
-        if kind.decider_right and user.rights.ids(kind.decider_right) and kind.deciders is not None
+def _kinds_of(user: User) -> tuple[Kind[Any], ...]:
+    """Those that the user's roles may have to decide."""
+    return tuple(kind for kind in KINDS.values() if kind.decider_right and user.rights.ids(kind.decider_right))
+
+
+def _decidable(user_id: int, kinds: tuple[Kind[Any], ...], *, pending: bool = False) -> list[models.QuerySet[Any, Any]]:
+    """The IDs of requests. From the user's roles outwards, so that it costs nothing for other people's."""
+    return [
+        (kind.only_pending(kind.deciders) if pending else kind.deciders).filter(pk=user_id).values("request_id")
+        for kind in kinds
+        if kind.deciders is not None
     ]
-    return Q(pk__among=found[0].union(*found[1:], all=True)) if found else Q(pk__in=[])
+
+
+def _decidable_by(user: User) -> list[models.QuerySet[Any, Any]]:
+    return _decidable(user.pk, _kinds_of(user))
+
+
+def _awaiting(user_id: int, kinds: tuple[Kind[Any], ...], platform_admin: bool) -> Q:
+    theirs = Request.objects.any_of(*_decidable(user_id, kinds, pending=True)) & ~Q(requester=user_id)
+    if platform_admin:
+        other_admins = Exists(User.objects.platform_admins().exclude(pk=user_id))
+        theirs |= ~_has_another_decider() & (~Q(requester=user_id) | Q(~other_admins))
+    return theirs & Q(state=Request.State.PENDING)
+
+
+@cache
+def _counter(kinds: tuple[Kind[Any], ...], platform_admin: bool) -> Callable[[int], int]:
+    return prepared_count(lambda user_id: Request.objects.filter(_awaiting(user_id, kinds, platform_admin)))
+
+
+def count_awaiting(user: User) -> int:
+    """The length of the user's queue, which every page shows."""
+    return _counter(_kinds_of(user), user.rights.platform_admin)(user.pk)
 
 
 def _has_another_decider() -> Q:
@@ -37,22 +66,18 @@ class RequestQuerySet(ScopedQuerySet["Request"]):
     administered_is_visible = True
 
     def visible_to(self, user: User) -> Q:
-        return self.any_of(Q(requester=user) | Q(decided_by=user), overseen(user, "workspace"), _decidable_by(user))
+        return self.any_of(Q(requester=user) | Q(decided_by=user), overseen(user, "workspace"), *_decidable_by(user))
 
     def administered_by(self, user: User) -> Q:
-        return self.any_of(managed(user, "workspace"), _decidable_by(user))
+        return self.any_of(managed(user, "workspace"), *_decidable_by(user))
 
     def awaiting(self, user: User) -> Self:
         """The user's queue. `approvals.deciders` gives the same answer request by request."""
-        theirs = _decidable_by(user, pending=True) & ~Q(requester=user)
-        if user.rights.platform_admin:
-            other_admins = Exists(User.objects.platform_admins().exclude(pk=user.pk))
-            theirs |= ~_has_another_decider() & (~Q(requester=user) | Q(~other_admins))
-        return self.filter(theirs, state=Request.State.PENDING)
+        return self.filter(_awaiting(user.pk, _kinds_of(user), user.rights.platform_admin))
 
     def decided_for(self, user: User) -> Self:
         """The history of that queue."""
-        ours = self.any_of(Q(decided_by=user) & ~Q(state=Request.State.CANCELLED), _decidable_by(user))
+        ours = self.any_of(Q(decided_by=user) & ~Q(state=Request.State.CANCELLED), *_decidable_by(user))
         return self.filter(ours).exclude(state=Request.State.PENDING)
 
 
@@ -133,10 +158,20 @@ class Comment(models.Model):
 
 class NotificationQuerySet(ScopedQuerySet["Notification"]):
     def for_user(self, user: User) -> Self:
-        return self.filter(user=user).exclude(event__in=user.muted)
+        return self.addressed(user.pk, user.muted)
+
+    def addressed(self, user_id: int, muted: Collection[str]) -> Self:
+        return self.filter(user=user_id).exclude(event__in=muted)
 
     def unread(self) -> Self:
         return self.filter(read_at=None)
+
+
+_unread = prepared_count(lambda user_id, muted: Notification.objects.addressed(user_id, muted).unread())
+
+
+def count_unread(user: User) -> int:
+    return _unread(user.pk, user.muted)
 
 
 class Notification(models.Model):

@@ -16,10 +16,14 @@ from approvals.notifications import Event, notify
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User, Workspace
 from workspaces.models.base import not_found
+from workspaces.prepared import prepared
 from workspaces.writes import advance, create, exclusive, gathering, operation
 
 MAX_AT_ONCE = 500
 Refusal = Http404 | PermissionDenied | ConflictError | ValidationError
+_requests = prepared(
+    lambda ids: Request.objects.filter(pk__in=ids).select_related("requester", "workspace").order_by("pk")
+)
 
 
 def open_request(
@@ -107,7 +111,7 @@ def drop(actor: User | None, request: Request, comment: str) -> None:
 def _decide(actor: User, ids: Sequence[int], decide: Callable[[Request, Any], None]) -> dict[int, Request | Refusal]:
     if len(ids) > MAX_AT_ONCE:
         raise invalid("ids", _("At most %d requests can be decided at once.") % MAX_AT_ONCE)
-    requests = list(Request.objects.filter(pk__in=ids).select_related("requester", "workspace").order_by("pk"))
+    requests = _requests(ids)
     deciders = deciders_of(requests)
     subjects: dict[int, Any] = {}
     for code, kind_ids in by_kind(requests).items():

@@ -12,9 +12,10 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 from unfold.settings import get_config
 
-from approvals.models import Notification, Request
+from approvals.models import count_awaiting, count_unread
 from market.models import Asset
 from workspaces.models import Pulse, User, Workspace
+from workspaces.prepared import prepared, prepared_count
 from workspaces.rights import Right
 
 _BLUE = ("eff6ff", "dbeafe", "bfdbfe", "93c5fd", "60a5fa", "3b82f6", "2563eb", "1d4ed8", "1e40af", "1e3a8a", "172554")
@@ -36,6 +37,8 @@ _ADMIN_PAGES = (
     ("workspaces.User", "person", _("Users")),
     ("workspaces.AuditEntry", "history", _("Audit trail")),
 )
+_workspaces = prepared(lambda ids: Workspace.objects.filter(pk__in=ids, deleted_at=None).select_related("organization"))
+_to_list = prepared_count(lambda ids: Asset.objects.filter(source__in=ids, state=Asset.State.AWAITING_LISTING))
 
 
 class Link(NamedTuple):
@@ -54,7 +57,7 @@ class Navigation:
 
     @cached_property
     def workspaces(self) -> list[Workspace]:
-        return list(Workspace.objects.for_user(self.user).where(self.user, Right.VIEW).select_related("organization"))
+        return _workspaces(self.user.rights.ids(Right.VIEW))
 
     @cached_property
     def workspace(self) -> Workspace | None:
@@ -66,19 +69,18 @@ class Navigation:
 
     @cached_property
     def to_decide(self) -> int:
-        return Request.objects.awaiting(self.user).count()
+        return count_awaiting(self.user)
 
     @cached_property
     def to_list(self) -> int:
-        sources = self.user.rights.ids(Right.MANAGE_SOURCE)
-        return Asset.objects.filter(source__in=sources, state=Asset.State.AWAITING_LISTING).count()
+        return _to_list(self.user.rights.ids(Right.MANAGE_SOURCE))
 
     @cached_property
     def main(self) -> list[Link]:
         rights = self.user.rights
         member = bool(rights.ids(Right.VIEW))
         decides = self.to_decide or rights.platform_admin or any(map(rights.ids, _DECIDING))
-        unread = Notification.objects.for_user(self.user).unread().count()
+        unread = count_unread(self.user)
         links = [
             Link(_("Home"), "home", reverse("home")),
             Link(_("Marketplace"), "storefront", reverse("marketplace")),

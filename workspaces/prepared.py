@@ -1,4 +1,4 @@
-"""Queries that are compiled once. On the way of an approval, Django takes far longer to build one than to run it."""
+"""Queries that are compiled once. Django takes far longer to build a small one than the database to run it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
-from django.db.models import QuerySet
+from django.db.models import Func, QuerySet
 
 _FIRST_BLANK = 2_100_000_000
 
@@ -16,8 +16,8 @@ _FIRST_BLANK = 2_100_000_000
 def prepared[R](build: Callable[..., QuerySet[Any, R]]) -> Callable[..., list[R]]:
     """Gives a function of the same arguments that lists the rows.
 
-    The arguments are IDs and names of stored rows, or collections of them. `build` gets stand-ins, so it may only
-    compare columns with them, and must depend on nothing else that changes, such as the time.
+    The arguments are IDs (see `workspaces.ids`) and texts, or collections of them. `build` gets stand-ins, so it may
+    only compare columns with them, and must depend on nothing else that changes, such as the time.
     """
 
     @lru_cache(32)  # by the sizes of the collections
@@ -45,15 +45,22 @@ def prepared[R](build: Callable[..., QuerySet[Any, R]]) -> Callable[..., list[R]
         compiler.connection = connections[rows.db]
         compiler.as_sql = lambda: (sql, [given.get(each, each) for each in parameters])
         rows.query.get_compiler = lambda *_args, **_kwargs: compiler
-        with _planned_once(compiler.connection):
+        with planned_once():
             return list(rows)
 
     return run
 
 
+def prepared_count(build: Callable[..., QuerySet[Any]]) -> Callable[..., int]:
+    """Like `prepared`, for the number of rows."""
+    count = prepared(lambda *blanks: build(*blanks).order_by().values_list(Func("pk", function="COUNT"), flat=True))
+    return lambda *arguments: sum(count(*arguments))
+
+
 @contextmanager
-def _planned_once(database: Any) -> Iterator[None]:
+def planned_once() -> Iterator[None]:
     """PostgreSQL keeps the plan of a statement whose values are bound on the server. SQLite keeps all of them."""
+    database: Any = connections["default"]
     if database.vendor != "postgresql":
         yield
         return

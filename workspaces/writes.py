@@ -14,6 +14,7 @@ from django_fsm import TransitionNotAllowed
 
 from workspaces.errors import ConflictError
 from workspaces.models import AuditEntry, Scoped, User
+from workspaces.prepared import planned_once
 
 SYSTEM = "(system)"
 _gathered: ContextVar[list[Model] | None] = ContextVar("gathered", default=None)
@@ -175,7 +176,8 @@ def advance(
         raise wrong_state(instance) from None
     for field, value in (changes or {}).items():
         setattr(instance, field, value)
-    instance.save(update_fields=["state", *(changes or {})])
+    with planned_once():
+        instance.save(update_fields=["state", *(changes or {})])
     record(actor, action, instance, before=before, after=snapshot(instance, "state", *audited), comment=comment)
 
 

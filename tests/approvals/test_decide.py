@@ -161,3 +161,17 @@ def test_a_decision_that_is_refused_midway_leaves_no_audit_row_and_no_notificati
     assert list(approved.values_list("object_id", flat=True)) == [good["request"]]
     told = set(Notification.objects.filter(event="approved").values_list("url", flat=True))
     assert [f"/requests/{each['request']}/" in told for each in (good, bad)] == [True, False]
+
+
+@pytest.mark.own_sql
+def test_the_navigation_counts_each_persons_queue_and_the_unread_that_they_have_not_muted(world):
+    def counts(person):
+        navigation = person.browser.get("/notifications/").context["navigation"]
+        return {str(link.label): link.waiting for link in navigation.main if link.waiting}
+
+    for name in ("orders.a", "orders.b"):
+        world.publish(world.topic(name))
+    assert counts(world.retail_admin) == {"Pending Approvals": 2, "Notifications": 2}
+    assert counts(world.finance_admin) == counts(world.admin) == {}
+    world.retail_admin.submit("/preferences/", muted=["to_decide"])
+    assert counts(world.retail_admin) == {"Pending Approvals": 2}

@@ -14,7 +14,7 @@ from topics.sync import access, creation, credentials, finishing, stops, upkeep
 from topics.sync.health import note_health
 from topics.sync.verdicts import Stamp, conclude, verdict_for
 from workspaces.locks import try_lock
-from workspaces.prepared import prepared
+from workspaces.prepared import planned_once, prepared
 
 MODELS = (Credential, Topic, Grant, Stop)
 _clusters = prepared(lambda pk: Cluster.objects.filter(pk=pk))
@@ -41,7 +41,7 @@ def pending(cluster_id: int) -> Work:
         for index, model in enumerate(MODELS)
     ]
     work = Work([], [], [], [])
-    with connection.cursor() as cursor:
+    with planned_once(), connection.cursor() as cursor:
         cursor.execute(" UNION ALL ".join(selects), [cluster_id, Sync.PENDING.value] * len(MODELS))
         for index, *stamp in cursor.fetchall():
             work[index].append(Stamp(*stamp))

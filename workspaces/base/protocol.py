@@ -13,16 +13,17 @@ from rest_framework.utils.urls import replace_query_param
 
 from workspaces.errors import BusyError, ConflictError, UnavailableError
 from workspaces.models import Token, User
+from workspaces.prepared import prepared
+
+_tokens = prepared(lambda digest: Token.objects.select_related("user").filter(digest=digest, user__is_active=True))
 
 
 class BearerAuthentication(authentication.TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        try:
-            token = Token.objects.select_related("user").get(digest=Token.digest_of(key), user__is_active=True)
-        except Token.DoesNotExist:
-            raise exceptions.AuthenticationFailed(_("This token is not valid.")) from None
+        if (token := next(iter(_tokens(Token.digest_of(key))), None)) is None:
+            raise exceptions.AuthenticationFailed(_("This token is not valid."))
         if token.has_expired:
             raise exceptions.AuthenticationFailed(_("This token has expired."))
         return token.user, token

@@ -39,10 +39,11 @@ class ScopedQuerySet[M: models.Model](models.QuerySet[M]):
     def administered_by(self, user: User) -> models.Q:
         return models.Q(pk__in=[])
 
-    def any_of(self, *ways: models.Q) -> models.Q:
-        """Like OR, but each way uses its own index. An OR across tables reads every row."""
-        first, *others = (self.model._base_manager.filter(way).order_by().values("pk") for way in ways)
-        return models.Q(pk__among=first.union(*others, all=True))
+    def any_of(self, *ways: models.Q | models.QuerySet[Any, Any]) -> models.Q:
+        """Like OR, but each way uses its own index. An OR across tables reads every row. A way can also list IDs."""
+        rows = self.model._base_manager.order_by()
+        ids = [rows.filter(way).values("pk") if isinstance(way, models.Q) else way for way in ways]
+        return models.Q(pk__among=ids[0].union(*ids[1:], all=True)) if ids else models.Q(pk__in=[])
 
     def fetch(self, user: User, **lookup: Any) -> M:
         """The object, or the same 404 whether it is hidden or missing."""
