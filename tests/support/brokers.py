@@ -30,6 +30,8 @@ class Broker:
         self.kafka = EmbeddedKafka.lay_out(folder, brokers=brokers, first_port=None, ports_from=next(_ports))
         for name, value in options.items():
             setattr(self.kafka, name, value)
+        if self.kafka.tuned:  # or an idle broker writes to its metadata log twice a second
+            self.kafka.overrides = {"metadata.max.idle.interval.ms": "0"} | self.kafka.overrides
         self.nodes = {}
 
     @classmethod
