@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from contextlib import closing
 
 import pytest
@@ -236,7 +237,7 @@ def test_5_a_sweep_that_finds_nothing_writes_nothing(world, django_assert_max_nu
     world.subscribed(world.listed())
     with django_assert_max_num_queries(40) as queries:
         world.sweep()
-    assert not [query["sql"] for query in queries if not query["sql"].startswith("SELECT")]
+    assert not [query["sql"] for query in queries if not re.match(r"(QUERY = .)?SELECT", query["sql"])]
 
 
 def test_6_an_acl_written_just_before_a_crash_is_still_removed_on_revocation(world, broker, monkeypatch):
