@@ -15,7 +15,7 @@ from unfold.settings import get_config
 from approvals.models import count_awaiting, count_unread
 from market.models import Asset
 from workspaces.models import Pulse, User, Workspace
-from workspaces.prepared import prepared, prepared_count
+from workspaces.prepared import prepared_count
 from workspaces.rights import Right
 
 _BLUE = ("eff6ff", "dbeafe", "bfdbfe", "93c5fd", "60a5fa", "3b82f6", "2563eb", "1d4ed8", "1e40af", "1e3a8a", "172554")
@@ -37,7 +37,6 @@ _ADMIN_PAGES = (
     ("workspaces.User", "person", _("Users")),
     ("workspaces.AuditEntry", "history", _("Audit trail")),
 )
-_workspaces = prepared(lambda ids: Workspace.objects.filter(pk__in=ids, deleted_at=None).select_related("organization"))
 _to_list = prepared_count(lambda ids: Asset.objects.filter(source__in=ids, state=Asset.State.AWAITING_LISTING))
 
 
@@ -57,7 +56,7 @@ class Navigation:
 
     @cached_property
     def workspaces(self) -> list[Workspace]:
-        return _workspaces(self.user.rights.ids(Right.VIEW))
+        return list(Workspace.objects.for_user(self.user).where(self.user, Right.VIEW).select_related("organization"))
 
     @cached_property
     def workspace(self) -> Workspace | None:
