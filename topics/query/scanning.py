@@ -57,7 +57,7 @@ class Scan:
     results: list[Record] = field(default_factory=list)
     _page_bytes: int = 0
     _held_bytes: int = 0
-    _has_moved: bool = False  # until then it may not stop for time, or the next page would only repeat this one
+    _has_moved: bool = False  # some position. Until then it may not stop, or the next page would only repeat this one
 
     @property
     def is_full(self) -> bool:
@@ -77,12 +77,14 @@ class Scan:
             lane.size, lane.span = min(lane.size, share), self.limit
         while not self.is_full and (hungry := self._hungry(lanes)):
             self._feed(hungry, min(share, _MAX_SIZE))
-            out_of_room = self._held_bytes > _MAX_HELD_BYTES or (self._has_moved and self._is_late())
-            self._emit(lanes, strictly=True)
-            if out_of_room:
-                if not self.results:  # rather out of order across partitions than never
-                    self._emit(lanes, strictly=False)
+            self._emit(lanes)
+            if self._must_stop():
                 return
+            if self._held_bytes > _MAX_HELD_BYTES:
+                self._put_back(lanes)
+
+    def _must_stop(self) -> bool:
+        return self._has_moved and self._is_late()
 
     def _is_late(self) -> bool:
         return time.monotonic() > (min(self.deadline, self.patience) if self.results else self.deadline)
@@ -98,8 +100,8 @@ class Scan:
             chosen.append(lane)
         return chosen
 
-    def _emit(self, lanes: list[Lane], *, strictly: bool) -> None:
-        horizon = min((lane.mark for lane in lanes if lane.is_hungry and strictly), default=math.inf)
+    def _emit(self, lanes: list[Lane]) -> None:
+        horizon = min((lane.mark for lane in lanes if lane.is_hungry), default=math.inf)
         heads = [(self.key(lane.found[0].timestamp), index) for index, lane in enumerate(lanes) if lane.found]
         heapq.heapify(heads)
         while heads and heads[0][0] <= horizon and not self.is_full:
@@ -107,29 +109,41 @@ class Scan:
             self.results.append(record := lane.found.popleft())
             self._page_bytes += (size := weight(record))
             self._held_bytes -= size
+            self._has_moved = True
             if lane.found:
                 heapq.heappush(heads, (self.key(lane.found[0].timestamp), index))
-            elif lane.is_hungry and strictly:
+            elif lane.is_hungry:
                 horizon = min(horizon, lane.mark)
+
+    def _put_back(self, lanes: list[Lane]) -> None:
+        """Let go of the records whose turn comes last. Their lanes' marks tell when to fetch them again."""
+        holding = sorted((lane for lane in lanes if lane.found), key=lambda lane: self.key(lane.found[0].timestamp))
+        while len(holding) > 1 and self._held_bytes > _MAX_HELD_BYTES // 2:
+            lane = holding.pop()
+            edge, lane.mark = self.position(lane), self.key(lane.found[0].timestamp)
+            lane.low, lane.high = (lane.low, edge) if self.backwards else (edge, lane.high)
+            self._held_bytes -= sum(map(weight, lane.found))
+            lane.found.clear()
 
     def _feed(self, lanes: list[Lane], largest: int) -> None:
         waiting = {(self.topic, lane.partition): lane for lane in lanes}
         wanted = {place: (self._start(lane), lane.size) for place, lane in waiting.items()}
-        batch_size, moved = 0, False
+        batch_size, has_taken = 0, False
         for place, chunk in fetch(self.wire, self.layout, wanted, self.sieve.needles):
-            lane = waiting.pop(place)
+            before = self.position(lane := waiting.pop(place))
             if chunk.first and chunk.last:
                 batch_size = max(batch_size, len(chunk.first.data))
                 lane.size = max(lane.size, min(lane.size * 4, largest))
-                if not (moved and (self._is_late() or self._held_bytes > _MAX_HELD_BYTES)):
+                if not (has_taken and (self._must_stop() or self._held_bytes > _MAX_HELD_BYTES)):
                     self._take(lane, chunk, chunk.first, chunk.last, wanted[place][0])
-                    moved = True
+                    has_taken = True
             elif chunk.stable_end < lane.high:  # a new leader that has yet to catch up
                 lane.failed = True
             elif len(lanes) == 1:  # a whole batch would have come, if there were one
                 self._move(lane, wanted[place][0] if self.backwards else lane.high)
             else:
                 lane.size = min(max(lane.size * 2, batch_size * 5 // 4), MAX_ANSWER_BYTES)
+            self._has_moved |= self.position(lane) != before
         for lane in waiting.values():
             lane.failed = True
 
@@ -137,12 +151,10 @@ class Scan:
         return max(lane.low, lane.high - lane.span) if self.backwards else lane.low
 
     def _move(self, lane: Lane, edge: int) -> None:
-        left = lane.high - lane.low
         if self.backwards:
             lane.high = max(min(edge, lane.high), lane.low)
         else:
             lane.low = min(max(edge, lane.low), lane.high)
-        self._has_moved |= lane.high - lane.low < left
 
     def _take(self, lane: Lane, chunk: Chunk, first: Batch, last: Batch, start: int) -> None:
         if self.backwards:

@@ -177,6 +177,24 @@ def test_a_search_that_runs_out_of_time_says_so_and_goes_on(world, broker, topic
     assert len(world.audited("topic.queried")) == 2
 
 
+@pytest.mark.parametrize(
+    "shortage",
+    [{"search.SECONDS": 0}, {"scanning._MAX_HELD_BYTES": 1}, {"search.SECONDS": 0, "scanning._MAX_HELD_BYTES": 1}],
+    ids=["time", "memory", "both"],
+)
+def test_pages_that_are_short_of_time_or_memory_stay_in_order(world, broker, monkeypatch, shortage):
+    topic, dice = world.topic(partitions=4, config={"message.timestamp.after.max.ms": 2**62}), random.Random(2)
+    texts = [f"{n}{'!' * (n % 7 == 3)}" for n in range(40)]
+    records = [{"value": text, "partition": dice.randrange(3), "timestamp": TEN + n} for n, text in enumerate(texts)]
+    broker.fill(NAME, records, **{"batch.num.messages": 4})
+    for name, value in shortage.items():
+        monkeypatch.setattr(f"topics.query.{name}", value)
+    for order, step in (("oldest", 1), ("newest", -1)):
+        for query, expected in (("", texts), ("&contains=!", texts[3::7])):
+            found = islice(pages(world.owner, topic, f"order={order}&limit=9{query}"), 200)
+            assert [row["value"] for page in found for row in page["results"]] == expected[::step]
+
+
 def test_a_tail_gives_only_what_comes_after(world, broker, topic):
     broker.fill(NAME, ["old"])
     tail = pages(world.owner, topic, "tail=true")
