@@ -88,10 +88,8 @@ def access_review(request: UserRequest) -> HttpResponseBase:
     found = review.under_review(request.user, **form.cleaned_data) if form.is_valid() else Grant.objects.none()
     if "export" in request.GET and form.is_valid():
         return review.export_review(found)
-    ids = found.values_list("pk", flat=True)
-    page = paginate(request, ids if request.user.rights.sees_all else list(ids))  # finding them is what takes time
-    shown = review.in_detail(Grant.objects.filter(pk__in=page.object_list))
-    rows = [(grant, review.may_revoke(request.user, grant)) for grant in shown]
+    page = paginate(request, found)
+    rows = [(grant, review.may_revoke(request.user, grant)) for grant in page]
     context = {"title": _("Access review"), "form": form, "page": page, "rows": rows}
     return render(request, "market/review.html", context | {"revokes": any(may for _grant, may in rows)})
 

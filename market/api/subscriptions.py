@@ -32,6 +32,7 @@ from workspaces.base.api import (
     reason_field,
 )
 from workspaces.base.filters import IdFilter, SlugFilter
+from workspaces.base.paging import load
 from workspaces.models import Workspace
 from workspaces.models.base import MAX_COMMENT
 
@@ -86,8 +87,7 @@ class SubscriptionViewSet(ScopedViewSet):
 
     def paginate_queryset(self, queryset: Any) -> list[Any]:
         """The page is found first, or PostgreSQL joins the thousands that a manager sees before it takes a hundred."""
-        ids = [row["pk"] for row in super().paginate_queryset(queryset.values("pk")) or ()]
-        return list(Subscription.objects.select_related(*self.related).filter(pk__in=ids).order_by("-pk"))
+        return load(queryset, [row["pk"] for row in super().paginate_queryset(queryset.values("pk")) or ()])
 
     @extend_schema(request=SubscriptionInput)
     def create(self, request: Call) -> Response:

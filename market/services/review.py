@@ -53,10 +53,6 @@ def under_review(user: User, search: str = "", unused_days: int | None = None) -
     if unused_days is not None:
         since = timezone.now() - timedelta(days=unused_days)
         found = found.filter(permission=Permission.CONSUME, created_at__lte=since).exclude(last_read_at__gt=since)
-    return in_detail(found)
-
-
-def in_detail(found: QuerySet[Grant]) -> QuerySet[Grant]:
     found = found.select_related("topic", "cluster", "workspace__organization", "approved_by")
     return found.prefetch_related("subscription__asset").order_by("-pk")  # more joins take long to plan
 

@@ -58,6 +58,8 @@ class Terms(NamedTuple):
 
 
 class GrantQuerySet(SyncedQuerySet["Grant"]):
+    administered_is_visible = True
+
     def visible_to(self, user: User) -> Q:
         return self.any_of(overseen(user, "workspace"), overseen(user, "topic__workspace"))
 

@@ -17,6 +17,7 @@ from unfold.admin import ModelAdmin
 
 from workspaces.base.forms import OperationForm
 from workspaces.base.pages import UserRequest, operate
+from workspaces.base.paging import ByIds
 from workspaces.base.showing import admin_url, reader_of
 from workspaces.ids import is_id
 from workspaces.models.base import not_found
@@ -36,6 +37,7 @@ class ServiceAdmin(ModelAdmin):
     row_operations: ClassVar[tuple[str, ...]] = ()
     in_sections: ClassVar[tuple[str, ...]] = ()  # operations that the page's own sections link to
     list_per_page = 25
+    paginator = ByIds
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     view_on_site = False

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from workspaces.base.forms import OperationForm
+from workspaces.base.paging import ByIds
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 
@@ -89,7 +90,7 @@ def form_path(route: str, name: str, form_class: type[OperationForm[None]]) -> U
 
 
 def paginate(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:
-    page = Paginator(rows, size).get_page(request.GET.get("page"))
+    page = ByIds(rows, size).get_page(request.GET.get("page"))
     page.object_list = list(page.object_list)
     return page
 
