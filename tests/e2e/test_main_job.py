@@ -148,6 +148,17 @@ def test_a_page_that_follows_changes_says_when_the_portal_is_out_of_reach(sign_i
     expect(page.get_by_role("button", name="Sign in")).to_be_visible()
 
 
+def test_a_page_that_follows_changes_copes_with_answers_that_are_slower_than_its_asking(sign_in):
+    page, held = sign_in("retail-dev"), []
+    page.goto("/subscriptions/")
+    page.route("**/subscriptions/", lambda route: held.append(route))
+    page.wait_for_timeout(2500)  # one request is under way, and another waits for it
+    page.locator("#live").evaluate("old => old.dataset.old = ''")
+    (route,) = held
+    route.continue_()
+    expect(page.locator("#live:not([data-old])")).to_contain_text("billing.invoices-issued.v1")
+
+
 def test_the_pages_have_their_styles_and_speak_chinese(sign_in):
     page = sign_in("curator")
     page.goto("/preferences/")

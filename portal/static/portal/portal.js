@@ -101,7 +101,8 @@ document.addEventListener("click", (event) => {
   if (list) htmx.trigger(button.closest("[data-more]"), list.classList.toggle("stopped") ? "htmx:abort" : "resume");
 });
 document.addEventListener("htmx:before:request", (event) => {
-  if (event.target.matches(".stopped > [data-more]")) event.preventDefault();
+  const source = event.detail.ctx.sourceElement; // a request that waited for another may come from what that replaced
+  if (!source.isConnected || source.matches(".stopped > [data-more]")) event.preventDefault();
   for (const old of [...document.querySelectorAll(".tail > .tm-record")].slice(0, -500)) old.remove();
 });
 
