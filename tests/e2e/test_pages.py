@@ -6,7 +6,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.e2e.test_main_job import follow, press
 from tests.support.clients import App
+from tests.support.servers import Server
 from tests.support.waiting import eventually
 
 expect.set_options(timeout=30_000)
@@ -157,3 +159,35 @@ def test_a_letter_that_is_typed_outside_a_text_field_does_not_leave_the_page(sig
     page.locator(".addlink").first.evaluate("link => { link.click = () => window.clicked = true }")
     page.keyboard.press("c")
     assert page.evaluate("window.clicked") is None
+
+
+def test_a_push_is_tried_made_started_and_mended(demo, sign_in):
+    api, page = demo.api("retail-dev"), sign_in("retail-dev")
+    api.live(f"topics/{api.post('topics/', workspace='orders', name='orders.hooks')['id']}/")
+    App(api.live("workspaces/orders/connection/")).write("orders.hooks", '{"n": 1}', '{"n": 2}', "<b>broken")
+    with Server() as server:
+        page.goto("/workspaces/orders/relays/")
+        expect(page.get_by_role("row", name="app-checkouts")).to_contain_text("Running")
+        follow(page, "New push")
+        page.get_by_label("Name", exact=True).fill("hooks")
+        page.get_by_label("Source topic").select_option(label="orders.hooks")
+        page.get_by_label("Start from").fill("earliest")
+        page.get_by_label("URL", exact=True).first.fill(server.url)
+        page.get_by_label("Conditions").first.fill("n = 2")
+        press(page, "Try on recent records")
+        expect(page.locator("#trial")).to_contain_text("1 of the 3 newest")
+        assert serious(page) == []
+        press(page, "Create")
+        follow(page, "Start")
+        press(page, "Start")
+        expect(page.get_by_role("link", name="Dead letters")).to_contain_text("1")
+        follow(page, "Edit")
+        page.get_by_label("Conditions").first.fill("")
+        press(page, "Save")
+        follow(page, "Dead letters")
+        expect(page.get_by_role("row", name="no JSON")).to_contain_text("<b>broken")
+        assert serious(page) == []
+        follow(page, "Retry all")
+        press(page, "Retry all")
+        expect(page.get_by_role("link", name="Dead letters")).to_contain_text("0")
+    assert server.bodies == ['{"n": 2}', "<b>broken"]
