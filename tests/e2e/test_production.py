@@ -14,7 +14,7 @@ from contextlib import closing
 import pytest
 
 from portal.local.kafka import EmbeddedKafka
-from tests.e2e import test_main_job
+from tests.e2e.demo import test_main_job
 from tests.support.brokers import Broker
 from tests.support.clients import App
 from tests.support.production import production

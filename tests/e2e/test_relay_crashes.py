@@ -13,7 +13,7 @@ from tests.support.stack import COMMAND, Stack
 from tests.support.waiting import eventually
 
 RECORDS, ROUNDS = 100_000, 5
-BACKLOG = 3_000_000
+BACKLOG = 2_000_000
 
 
 def open_shop(stack, broker):

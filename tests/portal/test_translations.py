@@ -11,7 +11,7 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import trans_real
 
-from tests.support.stack import clean_environment
+from tests.support.snapshots import clean_environment
 from tests.support.waiting import require
 from workspaces.retelling import retell
 

@@ -5,36 +5,20 @@ import json
 import os
 import re
 import signal
-import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
-from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import psutil
 
 from portal.environment import ENCRYPTION_KEY, new_keys
 from portal.local.ports import free_block
+from tests.support.snapshots import clean_environment, copy_migrated
 from tests.support.waiting import eventually, lane
 from tests.support.world import Api
 
 COMMAND = os.environ.get("TEST_COMMAND") or str(Path(sys.executable).with_name("topicmarket"))
-
-
-def clean_environment(**extra):
-    ours = ("TOPICMARKET_", "DJANGO_", "DATABASE_URL", "CELERY_")
-    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | extra
-
-
-@cache
-def _migrated():
-    """An SQLite database with only its tables. Migrating is the slowest part of a first start."""
-    with TemporaryDirectory() as folder:
-        assert Stack(folder).run("migrate").returncode == 0
-        with closing(sqlite3.connect(f"{folder}/db.sqlite3")) as database:
-            return database.serialize()
 
 
 class Stack:
@@ -44,11 +28,12 @@ class Stack:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.data.with_suffix(".log")
         self._from_nothing = from_nothing or "DATABASE_URL" in environment
+        self._tokens = {}
 
     def __enter__(self):
         if not self._from_nothing and not self.data.exists():
             self.data.mkdir(0o700)
-            (self.data / "db.sqlite3").write_bytes(_migrated())
+            copy_migrated(self.data / "db.sqlite3")
             if ENCRYPTION_KEY not in self.environment:
                 (self.data / "keys.json").write_text(json.dumps(new_keys()))
         command = [COMMAND, *self.arguments, "--data", self.data, "--port", str(self.port)]
@@ -75,7 +60,9 @@ class Stack:
         return subprocess.run(command, capture_output=True, text=True, env=self.environment, timeout=120)
 
     def api(self, username):
-        return Remote(self.port, self.run("token", username).stdout.strip())
+        if username not in self._tokens:
+            self._tokens[username] = self.run("token", username).stdout.strip()
+        return Remote(self.port, self._tokens[username])
 
     def child(self, words):
         for child in self.process.children():

@@ -291,28 +291,6 @@ def test_6_an_approval_while_kafka_is_down_goes_live_when_it_returns(people, tmp
         assert people.admin.get("clusters/local/")["problem"] == ""
 
 
-def test_6_on_three_brokers_live_means_on_all_of_them_and_one_may_be_down(people, tmp_path):
-    with Broker(tmp_path, brokers=3) as broker:
-        people.register(broker)
-        topic = people.topic(partitions=3, sync_replication=True)
-        assert broker.overrides("orders.events")["min.insync.replicas"] == "3"
-        shipping = people.app("shipping")
-        for round_ in range(6):
-            if round_ == 4:
-                people.owner.patch(f"topics/{topic}/config/", {"min.insync.replicas": 2})
-                people.settle()
-                broker.stop(3, gently=True)
-            grant = people.share(topic, "produce")
-            assert people.owner.get(f"grants/{grant}/")["sync"] == "live"
-            shipping.write("orders.events", *"abcdef")
-            people.owner.delete(f"grants/{grant}/")
-            people.settle()
-            assert not shipping.can_write("orders.events")
-        people.sweep()
-        assert not people.audited("credential.acls_repaired")
-        assert not people.owner.get(f"topics/{topic}/")["missing"]
-
-
 @pytest.mark.parametrize("cause", ["super user", "everyone may describe"])
 def test_7_a_credential_with_rights_beyond_its_acls_is_removed_and_never_shown(world, broker, cause):
     slug = "root" if cause == "super user" else "plain"

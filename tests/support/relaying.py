@@ -1,12 +1,11 @@
 import threading
 import time
 
-import pytest
 from django.db import connection
 
 from tests.support.waiting import eventually
 from tests.support.world import World
-from topics.relays.running import books, process
+from topics.relays.running import process
 
 
 class Relaying(World):
@@ -52,15 +51,3 @@ class Relaying(World):
 
 def when(field, op, values):
     return {"field": field, "op": op, "values": values}
-
-
-@pytest.fixture
-def relaying(committed, broker):
-    world = Relaying()
-    world.register(broker)
-    world.admin.post("push-hosts/", host="127.0.0.1")
-    world.begin()
-    yield world
-    world.end()
-    books.at_desk(lambda: connection.close())()
-    broker.evict_members()

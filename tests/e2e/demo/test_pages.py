@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.e2e.test_main_job import follow, press
+from tests.e2e.demo.test_main_job import follow, press
 from tests.support.clients import App
 from tests.support.servers import Server
 from tests.support.waiting import eventually
@@ -20,11 +20,6 @@ PAGES = {
         /progress/ /progress/{progress}/ /workspaces/orders/relays/ /relays/1/ /topics/1/lineage/ /tokens/""",
     "curator": "/approvals/ /admin/ /admin/market/asset/ /admin/market/asset/{asset}/change/",
 }
-
-
-@pytest.fixture(scope="module")
-def developer(demo):
-    return demo.api("retail-dev")
 
 
 @pytest.fixture

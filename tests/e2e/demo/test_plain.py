@@ -16,11 +16,6 @@ from tests.support.stack import Remote
 from tests.support.waiting import eventually, require
 
 
-@pytest.fixture(scope="module")
-def developer(demo):
-    return demo.api("retail-dev")
-
-
 @pytest.fixture
 def grant(developer):
     """Gives the connection of a new topic's own grant, for an endpoint."""

@@ -1,0 +1,1 @@
+"""Tests that share one `topicmarket demo`, in the order of their files."""
