@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from django.contrib.auth.models import Permission
-from django.db import connection
+from django.db import connection, transaction
 from filelock import FileLock
 
 _ROOT = Path(__file__).parents[2]
@@ -38,9 +38,9 @@ def copy_migrated(target):
 
 
 def restored(make):
-    """What `make()` gives in an empty database, with the rows that it wrote. Call it in a transaction."""
+    """What `make()` gives in an empty database, with the rows that it wrote."""
     key = make, Permission.objects.earliest("pk").pk  # emptying the database gives the permissions new IDs
-    with connection.cursor() as cursor:
+    with transaction.atomic(), connection.cursor() as cursor:
         if key in _casts:
             for table, rows in _casts[key][1].items():
                 cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(rows[0]))})", rows)
