@@ -12,7 +12,10 @@ from approvals.models import Request
 from approvals.presenting import RELATED, present
 from workspaces.base.admin import ServiceAdmin
 from workspaces.base.pages import UserRequest
+from workspaces.prepared import prepared
 from workspaces.rights import Right
+
+_requests = prepared(lambda pk: Request.objects.filter(pk=pk))
 
 
 class KindFilter(admin.ChoicesFieldListFilter):
@@ -34,7 +37,7 @@ class RequestAdmin(ServiceAdmin):
 
     def fetch(self, request: UserRequest, object_id: int) -> Any:
         """A decider is spared the search through all that they administer."""
-        found = Request.objects.filter(pk=object_id).first()
+        found = next(iter(_requests(object_id)), None)
         if found and self.has_view_permission(request) and may_decide(request.user, found):
             return found
         return super().fetch(request, object_id)

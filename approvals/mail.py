@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core import mail
-from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from approvals.models import Notification
+from workspaces.links import path_to
 from workspaces.locks import try_lock
 from workspaces.models import User
 from workspaces.retelling import retell
@@ -61,7 +61,7 @@ def _message(user: User, news: list[Notification]) -> mail.EmailMessage:
     """Plain text, in the reader's language."""
     with translation.override(user.language or "en"), timezone.override(ZoneInfo(user.time_zone or settings.TIME_ZONE)):
         parts = ["\n".join(filter(None, [str(n), retell(n.detail), settings.SITE_URL + n.url])) for n in news]
-        footer = _("To mute this kind of message: %s") % (settings.SITE_URL + reverse("preferences"))
+        footer = _("To mute this kind of message: %s") % (settings.SITE_URL + path_to("preferences"))
         subject = str(news[0]) if len(news) == 1 else _("%d notifications") % len(news)
     subject, body = f"[Topic Market] {' '.join(subject.split())}", "\n\n".join([*parts, f"-- \n{footer}\n"])
     return mail.EmailMessage(subject, body, to=[user.email], headers={"Auto-Submitted": "auto-generated"})

@@ -4,12 +4,12 @@ from typing import Any, Self
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField, transition
 
 from approvals.kinds import KINDS, Kind
+from workspaces.links import path_to
 from workspaces.models import AuditScope, Scoped, ScopedQuerySet, User, Workspace
 from workspaces.models.base import MAX_COMMENT
 from workspaces.models.workspace import managed, overseen
@@ -121,7 +121,7 @@ class Request(Scoped):
         return self.subject
 
     def get_absolute_url(self) -> str:
-        return reverse("request", args=[self.pk])
+        return path_to("request", self.pk)
 
     def audit_scope(self) -> AuditScope:
         return AuditScope(workspace=self.workspace)

@@ -1,6 +1,7 @@
 """Opening, deciding and cancelling requests."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from django import forms
@@ -16,7 +17,7 @@ from approvals.notifications import Event, notify
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User, Workspace
 from workspaces.models.base import not_found
-from workspaces.prepared import prepared
+from workspaces.prepared import prepared, prepared_update
 from workspaces.writes import advance, create, exclusive, gathering, operation
 
 MAX_AT_ONCE = 500
@@ -24,6 +25,7 @@ Refusal = Http404 | PermissionDenied | ConflictError | ValidationError
 _requests = prepared(
     lambda ids: Request.objects.filter(pk__in=ids).select_related("requester", "workspace").order_by("pk")
 )
+_unread = prepared_update(lambda request_ids: Notification.objects.filter(request__in=request_ids, read_at=None))
 
 
 def open_request(
@@ -52,7 +54,6 @@ def approve(*, actor: User, request_id: int, comment: str = "", options: Mapping
     return _only(approve_many(actor=actor, ids=[request_id], comment=comment, options=options))
 
 
-@operation
 def approve_many(
     *, actor: User, ids: Sequence[int], comment: str = "", options: Mapping[str, Any] | None = None
 ) -> dict[int, Request | Refusal]:
@@ -80,7 +81,6 @@ def _chosen(fields: dict[str, forms.Field], typed: Mapping[str, Any]) -> dict[st
     return form.cleaned_data
 
 
-@operation
 def reject(*, actor: User, request_id: int, comment: str = "") -> Request:
     def decide(request: Request, subject: Any) -> None:
         if not comment.strip():
@@ -111,6 +111,20 @@ def drop(actor: User | None, request: Request, comment: str) -> None:
 def _decide(actor: User, ids: Sequence[int], decide: Callable[[Request, Any], None]) -> dict[int, Request | Refusal]:
     if len(ids) > MAX_AT_ONCE:
         raise invalid("ids", _("At most %d requests can be decided at once.") % MAX_AT_ONCE)
+    try:
+        return _decide_each(actor=actor, ids=ids, decide=decide, with_savepoints=False)
+    except _HalfDoneError:
+        return _decide_each(actor=actor, ids=ids, decide=decide, with_savepoints=True)
+
+
+class _HalfDoneError(Exception):
+    """A decision was refused after its first write, which closes the request. It is rare, and savepoints are slow."""
+
+
+@operation
+def _decide_each(
+    *, actor: User, ids: Sequence[int], decide: Callable[[Request, Any], None], with_savepoints: bool
+) -> dict[int, Request | Refusal]:
     requests = _requests(ids)
     deciders = deciders_of(requests)
     subjects: dict[int, Any] = {}
@@ -125,12 +139,15 @@ def _decide(actor: User, ids: Sequence[int], decide: Callable[[Request, Any], No
             request.requester = people.setdefault(request.requester_id, request.requester)  # rights are read once
             if mixed:
                 request.refresh_from_db(fields=["state", "decided_by"])
+            before = request.state
             try:
                 _require_decider(actor, request, deciders[request.pk])
-                with exclusive():
+                with exclusive() if with_savepoints else nullcontext():
                     decide(request, subjects[request.pk])
                 results[request.pk] = request
             except (Http404, PermissionDenied, ConflictError, ValidationError) as refusal:
+                if request.state != before and not with_savepoints:
+                    raise _HalfDoneError from None
                 results[request.pk] = refusal
     _dismiss_reminders([pk for pk, result in results.items() if isinstance(result, Request)])
     return results
@@ -160,7 +177,7 @@ def _close(actor: User | None, request: Request, transition: Callable[[], None],
 
 
 def _dismiss_reminders(request_ids: list[int]) -> None:
-    Notification.objects.filter(request__in=request_ids, read_at=None).update(read_at=timezone.now())
+    _unread(request_ids, read_at=timezone.now())
 
 
 def _only(results: dict[int, Request | Refusal]) -> Request:

@@ -3,12 +3,12 @@ from typing import Self
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField, transition
 
 from approvals.models import Request
 from topics.models import Grant, Permission, Sync, Topic
+from workspaces.links import path_to
 from workspaces.models import AuditScope, Member, Named, Scoped, ScopedQuerySet, User, Workspace
 from workspaces.models.base import MAX_COMMENT, MAX_DESCRIPTION
 from workspaces.models.workspace import overseen
@@ -119,7 +119,7 @@ class Asset(Scoped):
         return self.topic.name
 
     def get_absolute_url(self) -> str:
-        return reverse("asset", args=[self.pk])
+        return path_to("asset", self.pk)
 
     def audit_scope(self) -> AuditScope:
         return AuditScope(workspace=self.topic.workspace, source_id=self.source_id if self.approved_at else None)
@@ -221,7 +221,7 @@ class Subscription(Scoped):
         return f"{self.workspace} → {self.asset}"
 
     def get_absolute_url(self) -> str:
-        return reverse("subscription", args=[self.pk])
+        return path_to("subscription", self.pk)
 
     def audit_scope(self) -> AuditScope:
         return self.asset.audit_scope()._replace(party=self.workspace)

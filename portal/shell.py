@@ -7,13 +7,13 @@ from django.apps import apps
 from django.contrib import admin
 from django.http import HttpRequest
 from django.templatetags.static import static
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 from unfold.settings import get_config
 
 from approvals.models import count_awaiting, count_unread
 from market.models import Asset
+from workspaces.links import path_to
 from workspaces.models import Pulse, User, Workspace
 from workspaces.prepared import prepared_count
 from workspaces.rights import Right
@@ -81,17 +81,17 @@ class Navigation:
         decides = self.to_decide or rights.platform_admin or any(map(rights.ids, _DECIDING))
         unread = count_unread(self.user)
         links = [
-            Link(_("Home"), "home", reverse("home")),
-            Link(_("Marketplace"), "storefront", reverse("marketplace")),
-            member and Link(_("My Subscriptions"), "subscriptions", reverse("subscriptions")),
+            Link(_("Home"), "home", path_to("home")),
+            Link(_("Marketplace"), "storefront", path_to("marketplace")),
+            member and Link(_("My Subscriptions"), "subscriptions", path_to("subscriptions")),
             (rights.sees_all or bool(rights.ids(Right.BELONG)))
-            and Link(_("Consumer progress"), "monitoring", reverse("all-progress")),
-            (rights.sees_all or bool(rights.ids(Right.BELONG))) and Link(_("Clusters"), "lan", reverse("clusters")),
-            Link(_("My Requests"), "outgoing_mail", reverse("requests")),
-            decides and Link(_("Pending Approvals"), "approval", reverse("approvals"), self.to_decide),
+            and Link(_("Consumer progress"), "monitoring", path_to("all-progress")),
+            (rights.sees_all or bool(rights.ids(Right.BELONG))) and Link(_("Clusters"), "lan", path_to("clusters")),
+            Link(_("My Requests"), "outgoing_mail", path_to("requests")),
+            decides and Link(_("Pending Approvals"), "approval", path_to("approvals"), self.to_decide),
             (rights.sees_all or bool(rights.ids(Right.OWN) or rights.ids(Right.MANAGE_SOURCE)))
-            and Link(_("Access review"), "fact_check", reverse("access-review")),
-            Link(_("Notifications"), "notifications", reverse("notifications"), unread),
+            and Link(_("Access review"), "fact_check", path_to("access-review")),
+            Link(_("Notifications"), "notifications", path_to("notifications"), unread),
         ]
         return [link for link in links if isinstance(link, Link)]
 
@@ -99,32 +99,32 @@ class Navigation:
     def in_workspace(self) -> list[Link]:
         if self.workspace is None:
             return []
-        slug = [self.workspace.slug]
+        slug = self.workspace.slug
         develops = self.user.rights.has(Right.DEVELOP, self.workspace.pk)
         links = [
-            Link(_("Topics"), "stream", reverse("topics", args=slug)),
-            develops and Link(_("Connection"), "key", reverse("connection", args=slug)),
-            Link(_("Relays"), "alt_route", reverse("relays", args=slug)),
-            Link(_("Lineage"), "account_tree", reverse("lineage", args=slug)),
-            Link(_("Alerts"), "notifications_active", reverse("alerts", args=slug)),
-            Link(_("Applications"), "deployed_code", reverse("applications", args=slug)),
-            Link(_("Why am I denied?"), "troubleshoot", reverse("why-denied", args=slug)),
-            Link(_("Members"), "group", reverse("workspace", args=slug)),
-            Link(_("Activity"), "history", f"{reverse('audit')}?workspace={self.workspace.slug}"),
+            Link(_("Topics"), "stream", path_to("topics", slug)),
+            develops and Link(_("Connection"), "key", path_to("connection", slug)),
+            Link(_("Relays"), "alt_route", path_to("relays", slug)),
+            Link(_("Lineage"), "account_tree", path_to("lineage", slug)),
+            Link(_("Alerts"), "notifications_active", path_to("alerts", slug)),
+            Link(_("Applications"), "deployed_code", path_to("applications", slug)),
+            Link(_("Why am I denied?"), "troubleshoot", path_to("why-denied", slug)),
+            Link(_("Members"), "group", path_to("workspace", slug)),
+            Link(_("Activity"), "history", f"{path_to('audit')}?workspace={self.workspace.slug}"),
         ]
         return [link for link in links if isinstance(link, Link)]
 
     @cached_property
     def administration(self) -> list[Link]:
         manages = self.user.rights.ids(Right.MANAGE_SOURCE)
-        links = [Link(_("Overview"), "dashboard", reverse("admin:index"))] if manages else []
+        links = [Link(_("Overview"), "dashboard", path_to("admin:index"))] if manages else []
         for label, icon, title in _ADMIN_PAGES if self.user.is_staff else ():
             model_admin: Any = admin.site.get_model_admin(apps.get_model(label))
             if model_admin.has_view_permission(self.request):
                 count = self.to_list if model_admin.model is Asset else 0
                 links.append(Link(title, icon, model_admin.list_url(), count))
         if self.user.rights.sees_all or self.user.rights.ids(Right.MANAGE_ORGANIZATION):
-            links.append(Link(_("Changed by hand"), "difference", reverse("drift")))
+            links.append(Link(_("Changed by hand"), "difference", path_to("drift")))
         return links
 
     @cached_property
@@ -134,7 +134,7 @@ class Navigation:
         if self.workspace and (path.startswith(("/topics/", "/grants/")) or path.endswith("/new-topic/")):
             path = self.in_workspace[0].url
         elif self.workspace and (path.startswith(("/relays/", "/dead-letters/")) or path.endswith(_RELAY_FORMS)):
-            path = reverse("relays", args=[self.workspace.slug])
+            path = path_to("relays", self.workspace.slug)
         urls = [link.url for link in (*self.main, *self.in_workspace, *self.administration)]
         leading = [url for url in urls if url == path or (url != "/" and path.startswith(url.partition("?")[0]))]
         return max(leading, key=len, default=None)

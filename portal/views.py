@@ -12,7 +12,6 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views import defaults
@@ -22,6 +21,7 @@ from market.models import ASSET_RELATED, Asset, AssetSource
 from portal.shell import Navigation
 from topics.models import Cluster, Sync, Topic
 from workspaces.base.pages import UserRequest
+from workspaces.links import path_to
 from workspaces.models import Organization, User
 from workspaces.retelling import retell
 from workspaces.rights import Right
@@ -51,32 +51,32 @@ def _for_platform_admins(user: User) -> Iterator[Step]:
     if not user.rights.platform_admin:
         return
     for cluster in Cluster.objects.exclude(problem=""):
-        url = reverse("admin:topics_cluster_change", args=[cluster.pk])
+        url = path_to("admin:topics_cluster_change", cluster.pk)
         yield Step("error", f"{cluster}: {retell(cluster.problem)}", _("Open"), url, urgent=True)
     for cluster in Cluster.objects.filter(restored=True):
         text = _("%s is observe-only since the restore. See what would change on it.") % cluster
-        yield Step("history", text, _("Review"), reverse("admin:topics_cluster_review", args=[cluster.pk]), urgent=True)
+        yield Step("history", text, _("Review"), path_to("admin:topics_cluster_review", cluster.pk), urgent=True)
     for model, icon, text, button in (
         (Cluster, "dns", _("Register a Kafka cluster for teams to use."), _("Register")),
         (Organization, "apartment", _("Create an organization, and appoint its admin."), _("Create")),
         (AssetSource, "shelves", _("Create an asset source, so that topics can be published."), _("Create")),
     ):
         if not model.objects.exists():
-            yield Step(icon, text, button, reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_add"))
+            yield Step(icon, text, button, path_to(f"admin:{model._meta.app_label}_{model._meta.model_name}_add"))
 
 
 def _for_deciders(user: User, navigation: Navigation) -> Iterator[Step]:
     if count := navigation.to_decide:
         text = ngettext("%d request waits for your decision.", "%d requests wait for your decision.", count)
-        yield Step("approval", text % count, _("Decide"), reverse("approvals"), urgent=True)
+        yield Step("approval", text % count, _("Decide"), path_to("approvals"), urgent=True)
     if count := navigation.to_list:
         text = ngettext("%d asset is awaiting listing.", "%d assets are awaiting listing.", count)
-        url = f"{reverse('admin:market_asset_changelist')}?state__exact={Asset.State.AWAITING_LISTING}"
+        url = f"{path_to('admin:market_asset_changelist')}?state__exact={Asset.State.AWAITING_LISTING}"
         yield Step("inventory_2", text % count, _("Review"), url, urgent=True)
     managed = Organization.objects.for_user(user).filter(pk__in=user.rights.ids(Right.MANAGE_ORGANIZATION))
     for organization in managed.filter(workspaces=None):
         text = _("%s has no workspace yet. Each application gets one.") % organization.name
-        yield Step("workspaces", text, _("Create"), reverse("admin:workspaces_workspace_add"))
+        yield Step("workspaces", text, _("Create"), path_to("admin:workspaces_workspace_add"))
 
 
 def _for_teams(user: User, navigation: Navigation) -> Iterator[Step]:
@@ -86,22 +86,20 @@ def _for_teams(user: User, navigation: Navigation) -> Iterator[Step]:
         yield Step("error", f"{topic}: {problem}", _("Open"), topic.get_absolute_url(), urgent=True)
     if count := Request.objects.filter(requester=user, state=Request.State.PENDING).count():
         text = ngettext("%d of your requests is in review.", "%d of your requests are in review.", count)
-        yield Step("outgoing_mail", text % count, _("Follow"), reverse("requests"))
+        yield Step("outgoing_mail", text % count, _("Follow"), path_to("requests"))
     workspace = navigation.workspace
     if workspace and user.rights.has(Right.DEVELOP, workspace.pk):
-        slug = [workspace.slug]
+        slug = workspace.slug
         text = _("Create a topic in %s. It is on Kafka within a moment.") % workspace.name
-        yield Step("add_circle", text, _("New topic"), reverse("workspace-new-topic", args=slug))
-        yield Step(
-            "key", _("Connect a client with ready-made settings."), _("Connect"), reverse("connection", args=slug)
-        )
+        yield Step("add_circle", text, _("New topic"), path_to("workspace-new-topic", slug))
+        yield Step("key", _("Connect a client with ready-made settings."), _("Connect"), path_to("connection", slug))
     elif not workspace and not user.is_staff:
         text = _("To create topics or subscribe, you need a workspace. Join your team's.")
-        yield Step("group", text, _("Ask to join"), reverse("join"))
+        yield Step("group", text, _("Ask to join"), path_to("join"))
         yield Step(
-            "workspaces", _("Or start one for a new application."), _("Ask for one"), reverse("ask-for-workspace")
+            "workspaces", _("Or start one for a new application."), _("Ask for one"), path_to("ask-for-workspace")
         )
-    yield Step("storefront", _("Find data that other teams publish."), _("Browse"), reverse("marketplace"))
+    yield Step("storefront", _("Find data that other teams publish."), _("Browse"), path_to("marketplace"))
 
 
 @login_not_required

@@ -66,13 +66,25 @@ class WorkspaceAdmin(MembersAdmin):
     fields = ["slug", "name", "organization", "description"]
 
 
+class SeenValues(admin.AllValuesFieldListFilter):
+    """The choices of both filters come from one pass over the trail."""
+
+    def __init__(self, field: Any, request: Any, params: Any, model: Any, model_admin: Any, field_path: str) -> None:
+        super().__init__(field, request, params, model, model_admin, field_path)
+        if not hasattr(request, "seen_values"):
+            request.seen_values = (
+                model_admin.get_queryset(request).order_by().values("object_type", "action").distinct()
+            )
+        self.lookup_choices: Any = sorted({each[field_path] for each in request.seen_values})
+
+
 @admin.register(AuditEntry)
 class AuditAdmin(ServiceAdmin):
     open_to = (Right.MANAGE_ORGANIZATION, Right.MANAGE_SOURCE)
     actions = ["export"]
     list_before_template = "workspaces/admin_audit.html"
     list_display = ["at", "actor", "action", "object_name", "workspace", "change"]
-    list_filter = ["at", "object_type", "action"]
+    list_filter = ["at", ("object_type", SeenValues), ("action", SeenValues)]
     search_fields = ["object_name", "=actor", "=workspace", "=party"]
     fields = readonly_fields = [*list_display, "party", "object_type", "object_id", "comment"]
 

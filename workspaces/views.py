@@ -2,12 +2,12 @@ from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from workspaces import audit_trail
 from workspaces.base.pages import UserRequest, enter_workspace, operate, paginate
 from workspaces.forms import OwnPasswordForm
+from workspaces.links import path_to
 from workspaces.models import AuditEntry, User, Workspace
 
 
@@ -30,6 +30,6 @@ def audit(request: UserRequest) -> HttpResponseBase:
 def change_password(request: UserRequest) -> HttpResponse:
     def stay_signed_in(user: User) -> str:
         update_session_auth_hash(request, user)
-        return reverse("home")
+        return path_to("home")
 
-    return operate(request, OwnPasswordForm, None, back=reverse("home"), link_to=stay_signed_in)
+    return operate(request, OwnPasswordForm, None, back=path_to("home"), link_to=stay_signed_in)

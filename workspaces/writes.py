@@ -14,7 +14,7 @@ from django_fsm import TransitionNotAllowed
 
 from workspaces.errors import ConflictError
 from workspaces.models import AuditEntry, Scoped, User
-from workspaces.prepared import planned_once
+from workspaces.saving import insert_all, save
 
 SYSTEM = "(system)"
 _gathered: ContextVar[list[Model] | None] = ContextVar("gathered", default=None)
@@ -48,8 +48,8 @@ def append(rows: Iterable[Model]) -> None:
     by_model: dict[Any, list[Model]] = defaultdict(list)
     for row in rows:
         by_model[type(row)].append(row)
-    for model, own in by_model.items():
-        model.objects.bulk_create(own)
+    for own in by_model.values():
+        insert_all(own)
 
 
 def recount(update: Callable[[set[int]], None], pk: int) -> None:
@@ -176,8 +176,7 @@ def advance(
         raise wrong_state(instance) from None
     for field, value in (changes or {}).items():
         setattr(instance, field, value)
-    with planned_once():
-        instance.save(update_fields=["state", *(changes or {})])
+    save(instance, ["state", *(changes or {})])
     record(actor, action, instance, before=before, after=snapshot(instance, "state", *audited), comment=comment)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from approvals.forms import IdsField
@@ -19,6 +18,7 @@ from topics.services.diagnosis import revocation_impact
 from workspaces.base.fields import SlugChoiceField, WholeField, comment_field, reason_field
 from workspaces.base.forms import OperationForm
 from workspaces.errors import why
+from workspaces.links import path_to
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 
@@ -51,7 +51,7 @@ class SubscribeForm(TermsForm):
         self.subscribed = True
 
     def next_url(self) -> str | None:
-        return reverse("subscriptions") if getattr(self, "subscribed", False) else None
+        return path_to("subscriptions") if getattr(self, "subscribed", False) else None
 
 
 def _mention_term(field: forms.Field, source: AssetSource) -> None:
@@ -106,7 +106,7 @@ class RevokeManyForm(OperationForm[None]):
         return review.review_impact(self.actor, self.cleaned_data["ids"])
 
     def next_url(self) -> str:
-        return reverse("access-review")
+        return path_to("access-review")
 
     def perform(self) -> None:
         results = review.revoke_many(actor=self.actor, **self.cleaned_data).values()

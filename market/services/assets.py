@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,6 +19,7 @@ from topics.services.extras import add_attachments, drop_attachment, parse_tags,
 from topics.services.grants import require_usable
 from workspaces.base.uploads import Upload
 from workspaces.errors import ConflictError, invalid
+from workspaces.links import path_to
 from workspaces.models import User
 from workspaces.models.base import not_found
 from workspaces.rights import Right
@@ -64,7 +64,7 @@ def publish(
 def approve_asset(actor: User, asset: Asset) -> None:
     advance(actor, "asset.approved", asset.approve, changes={"approved_at": timezone.now()})
     managers = asset.source.members.values_list("user", flat=True)
-    notify(managers, Event.TO_LIST, asset, reverse("admin:market_asset_change", args=[asset.pk]))
+    notify(managers, Event.TO_LIST, asset, path_to("admin:market_asset_change", asset.pk))
 
 
 @operation

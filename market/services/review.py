@@ -9,6 +9,7 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from market.models import Asset, Subscription
 from market.services import subscriptions
 from topics.models import Grant, Permission
 from topics.services import grants
@@ -43,9 +44,10 @@ def under_review(user: User, search: str = "", unused_days: int | None = None) -
     """`unused_days` leaves the rights to consume that no group has used for that long."""
     found, rights = Grant.objects.standing().exclude(kind=Grant.Kind.OWN), user.rights
     if not rights.sees_all:
+        managed = Asset.objects.filter(source__in=rights.ids(Right.MANAGE_SOURCE)).values("pk")
         ways = (
             Q(topic__workspace__in=rights.ids(Right.OWN)),
-            Q(subscription__asset__source__in=rights.ids(Right.MANAGE_SOURCE)),
+            Subscription.objects.filter(asset__pk__among=managed).order_by().values("grant"),
         )
         found = found.filter(found.any_of(*ways))
     if search:

@@ -11,12 +11,12 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from portal.accounts.identities import admit
+from workspaces.links import path_to
 from workspaces.models.base import not_found
 
 logger = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def start(request: HttpRequest) -> HttpResponse:
         wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "/"
     )
     try:
-        return client.authorize_redirect(request, settings.SITE_URL + reverse("sso-callback"))
+        return client.authorize_redirect(request, settings.SITE_URL + path_to("sso-callback"))
     except (OSError, RuntimeError) as error:
         logger.warning("The sign-on provider can't be reached: %s", error)
         return _failed(request, _("The sign-on provider is not answering. Try again in a moment."))

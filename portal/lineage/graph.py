@@ -4,11 +4,11 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from topics.models import Grant, Topic
 from topics.relays.models import Relay
+from workspaces.links import path_to
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 
@@ -69,7 +69,7 @@ class Graph:
 
 
 def _topic(column: int, topic: Topic) -> Node:
-    return Node(column, "topic", topic.name, _("Topic"), reverse("topic-lineage", args=[topic.pk]))
+    return Node(column, "topic", topic.name, _("Topic"), path_to("topic-lineage", topic.pk))
 
 
 def _relay(column: int, relay: Relay) -> Node:

@@ -3,10 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 from django.db.models import Q
+from django.db.models.signals import post_save
 
 from tests.support.world import World
-from workspaces.models import Workspace
-from workspaces.prepared import prepared
+from workspaces import saving
+from workspaces.models import AuditEntry, Workspace
+from workspaces.prepared import prepared, prepared_update
+from workspaces.writes import entry
 
 pytestmark = pytest.mark.own_sql
 
@@ -41,3 +44,49 @@ def test_each_thread_uses_its_own_connection_and_sees_changes(committed):
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(names, orders.pk).result() == ["Renamed"]
         pool.submit(lambda: connection.close()).result()
+
+
+def test_constants_stay_text(people):
+    name = "100% 'sure' %s \\"
+    Workspace.objects.filter(slug="orders").update(name=name)
+    named = prepared(lambda pk: Workspace.objects.filter(name=name, name__contains="%", organization=pk))
+    assert (named(people.retail.pk), named(people.finance.pk)) == ([people.orders], [])
+
+
+def test_an_update_changes_the_rows_that_its_query_finds(people):
+    rename = prepared_update(lambda ids: Workspace.objects.filter(pk__in=ids, deleted_at=None).exclude(slug="billing"))
+    rename([], name="None")
+    rename([people.orders.pk, people.billing.pk], name="2100000000", description="%s")
+    rename([people.shipping.pk, people.billing.pk], description="First", name="Second")
+    assert list(Workspace.objects.order_by("slug").values_list("name", "description")) == [
+        ("Billing", ""),
+        ("2100000000", "%s"),
+        ("Second", "First"),
+    ]
+
+
+def test_rows_are_stored_as_django_stores_them(people):
+    after = {"text": "%s ' 订单", "at": people.orders.created_at, "none": None}
+    rows = [entry(None, "tried", people.orders, {}, after, "x") for _ in range(4)]
+    for row in rows:
+        row.at = people.orders.created_at
+    rows[0].save()
+    saving.insert_all(rows[1:3])
+    saving.insert(rows[3])
+    stored = list(AuditEntry.objects.filter(action="tried").order_by("pk").values())
+    assert [each.pop("id") for each in stored][-1] == rows[3].pk
+    assert stored == [stored[0]] * 4
+
+
+def test_saving_writes_only_the_named_fields_and_tells_the_receivers(people):
+    orders, told = people.orders, []
+
+    def listen(instance, **_):
+        told.append(instance)
+
+    post_save.connect(listen, Workspace)
+    orders.name, orders.organization = "Not saved", people.finance
+    saving.save(orders, ["organization"])
+    post_save.disconnect(listen, Workspace)
+    orders.refresh_from_db()
+    assert (orders.name, orders.organization, told) == ("Orders", people.finance, [orders])

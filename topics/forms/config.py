@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from approvals.models import Request
@@ -15,6 +14,7 @@ from topics.services.topics import deletion_impact
 from workspaces.base.fields import ListField
 from workspaces.base.forms import OperationForm
 from workspaces.errors import blaming
+from workspaces.links import path_to
 from workspaces.models import User
 
 
@@ -28,7 +28,7 @@ class _ConfigForm(ForDevelopers):
         raise NotImplementedError
 
     def next_url(self) -> str:
-        return self.waiting.get_absolute_url() if self.waiting else reverse("topic-config", args=[self.target.pk])
+        return self.waiting.get_absolute_url() if self.waiting else path_to("topic-config", self.target.pk)
 
     def foresee(self) -> list[str]:
         with blaming("value"):

@@ -1,9 +1,9 @@
 from django.db import models
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField, transition
 
 from topics.models.cluster import Cluster
+from workspaces.links import path_to
 from workspaces.models import AuditScope, Scoped, ScopedQuerySet, User
 
 
@@ -38,7 +38,7 @@ class Adoption(Scoped):
         return f"{self.cluster} #{self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:topics_adoption_change", args=[self.pk])
+        return path_to("admin:topics_adoption_change", self.pk)
 
     def audit_scope(self) -> AuditScope:
         return AuditScope()

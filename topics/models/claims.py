@@ -3,12 +3,12 @@
 from typing import Self
 
 from django.db import models
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField, transition
 
 from approvals.models import Request
 from topics.models.cluster import Cluster
+from workspaces.links import path_to
 from workspaces.models import AuditScope, Scoped, ScopedQuerySet, User, Workspace
 from workspaces.models.workspace import managed, overseen
 
@@ -76,7 +76,7 @@ class ApplicationPrefix(Scoped):
         return f"{self.prefix}*"
 
     def get_absolute_url(self) -> str:
-        return reverse("applications", args=[self.workspace.slug])
+        return path_to("applications", self.workspace.slug)
 
     def audit_scope(self) -> AuditScope:
         return AuditScope(workspace=self.workspace)

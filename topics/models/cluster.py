@@ -3,12 +3,12 @@ import re
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from topics import config_keys
 from topics.kafka.values import Login
 from topics.models.sealing import unseal
+from workspaces.links import path_to
 from workspaces.models import AuditScope, Named, Organization, ScopedQuerySet, User, Workspace
 from workspaces.rights import Right
 
@@ -180,7 +180,7 @@ class Cluster(Named, Address, Policy):
         ordering = ["-is_default", "slug"]
 
     def get_absolute_url(self) -> str:
-        return reverse("cluster", args=[self.slug])
+        return path_to("cluster", self.slug)
 
     def clean(self) -> None:
         Address.clean(self)

@@ -1,12 +1,12 @@
 from typing import Self
 
 from django.db import models
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField, transition
 
 from topics.models.cluster import Cluster
 from topics.models.synced import Synced, SyncedQuerySet
+from workspaces.links import path_to
 from workspaces.models import AuditScope, User, Workspace
 from workspaces.models.workspace import managed, overseen
 
@@ -67,7 +67,7 @@ class Credential(Synced):
         return self.username
 
     def get_absolute_url(self) -> str:
-        return f"{reverse('connection', args=[self.workspace.slug])}?cluster={self.cluster.slug}"
+        return f"{path_to('connection', self.workspace.slug)}?cluster={self.cluster.slug}"
 
     def audit_scope(self) -> AuditScope:
         return AuditScope(workspace=self.workspace)

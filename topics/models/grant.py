@@ -3,7 +3,6 @@ from typing import Any, NamedTuple, Self
 
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -11,6 +10,7 @@ from topics import ip_lists
 from topics.models.cluster import Cluster
 from topics.models.synced import Synced, SyncedQuerySet
 from topics.models.topic import USABLE, Topic
+from workspaces.links import path_to
 from workspaces.models import AuditScope, User, Workspace
 from workspaces.models.workspace import managed, overseen
 
@@ -117,7 +117,7 @@ class Grant(Synced):
         return f"{self.workspace} → {self.topic}"
 
     def get_absolute_url(self) -> str:
-        return reverse("grant", args=[self.pk])
+        return path_to("grant", self.pk)
 
     def audit_scope(self) -> AuditScope:
         return AuditScope(workspace=self.topic.workspace, party=self.workspace)

@@ -2,12 +2,12 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from topics.models.cluster import Cluster
 from topics.models.synced import Synced, SyncedQuerySet
 from topics.models.topic import Topic
+from workspaces.links import path_to
 from workspaces.models import AuditScope, User, Workspace
 from workspaces.models.base import MAX_COMMENT
 
@@ -50,7 +50,7 @@ class Stop(Synced):
         return f"{self.topic or self.cluster}: {self.get_what_display()}"
 
     def get_absolute_url(self) -> str:
-        return reverse("topic-partitions", args=[self.topic_id]) if self.topic_id else self.cluster.get_absolute_url()
+        return path_to("topic-partitions", self.topic_id) if self.topic_id else self.cluster.get_absolute_url()
 
     def audit_scope(self) -> AuditScope:
         return self.topic.audit_scope() if self.topic else AuditScope()

@@ -3,12 +3,12 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField, transition
 
 from topics.models.cluster import Cluster
 from topics.models.synced import Synced, SyncedQuerySet
+from workspaces.links import path_to
 from workspaces.models import AuditScope, User, Workspace, WorkspaceMember
 from workspaces.models.base import MAX_DESCRIPTION
 from workspaces.models.workspace import managed
@@ -92,7 +92,7 @@ class Topic(Synced):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("topic", args=[self.pk])
+        return path_to("topic", self.pk)
 
     def audit_scope(self) -> AuditScope:
         return AuditScope(workspace=self.workspace)

@@ -9,11 +9,11 @@ from typing import Any, Self
 
 from django.db import models
 from django.db.models import F, Q
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from topics.models import Cluster, Grant, Topic
 from topics.progress.judging import Extent, Risk, Standing, Status, read_extents, read_standings
+from workspaces.links import path_to
 from workspaces.models import AuditScope, Scoped, ScopedQuerySet, User, Workspace
 from workspaces.models.workspace import overseen
 from workspaces.rights import Right
@@ -127,7 +127,7 @@ class Group(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("group", args=[self.pk])
+        return path_to("group", self.pk)
 
     @cached_property
     def _members(self) -> dict[str, list[Any]]:
@@ -151,9 +151,8 @@ class ProgressQuerySet(ScopedQuerySet["Progress"]):
         return super().for_user(user).filter(_current("log__"))
 
     def visible_to(self, user: User) -> Q:
-        known = Q(log__topic__in=Topic.objects.for_user(user).values("pk")) | _of_my_organizations(
-            user, "log__application"
-        )
+        known = Q(models.Exists(Topic.objects.for_user(user).filter(pk=models.OuterRef("log__topic"))))
+        known |= _of_my_organizations(user, "log__application")
         return self.any_of(*_mine(user, "log__"), _of_my_organizations(user, "group__workspace") & known)
 
     def running(self) -> Self:
@@ -189,7 +188,7 @@ class Progress(models.Model):
         return f"{self.group} → {self.log}"
 
     def get_absolute_url(self) -> str:
-        return reverse("progress", args=[self.pk])
+        return path_to("progress", self.pk)
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -252,7 +251,7 @@ class Alert(Scoped):
         return f"{groups}: {self.when}" + ("" if self.threshold is None else f" {self.threshold}")
 
     def get_absolute_url(self) -> str:
-        return reverse("alerts", args=[self.workspace.slug])
+        return path_to("alerts", self.workspace.slug)
 
     def audit_scope(self) -> AuditScope:
         return AuditScope(workspace=self.workspace)

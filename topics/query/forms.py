@@ -16,6 +16,7 @@ from workspaces.base.fields import LongTextField, MomentField, PairsField, Whole
 from workspaces.base.forms import OperationForm
 from workspaces.base.uploads import FilesField
 from workspaces.errors import ConflictError, UnavailableError, blaming, why
+from workspaces.links import path_to
 from workspaces.models import User
 
 
@@ -111,7 +112,7 @@ class SchemaForm(OperationForm[Topic]):
         return self.notes
 
     def next_url(self) -> str:
-        return reverse("topic-fields", args=[self.target.pk])
+        return path_to("topic-fields", self.target.pk)
 
     def perform(self) -> None:
         given = self.cleaned_data

@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from approvals.notifications import Event, notify, team_of
@@ -21,6 +20,7 @@ from topics.services.grants import require_usable
 from topics.services.registries import registry_of
 from topics.sync.reasons import explain
 from workspaces.errors import ConflictError, UnavailableError, invalid
+from workspaces.links import path_to
 from workspaces.locks import try_lock
 from workspaces.models import User
 from workspaces.writes import exclusive, record, reload
@@ -162,5 +162,5 @@ def _save(actor: User | None, topic: Topic, changes: Mapping[str, Any]) -> Schem
         wording = {"added": _("Added: %s."), "removed": _("Removed: %s."), "changed": _("Changed: %s.")}
         detail = " ".join(wording[kind] % ", ".join(paths) for kind, paths in news.items())
         holders = topic.grants.standing().exclude(kind=Grant.Kind.OWN).values_list("workspace", flat=True)
-        notify(team_of(*holders), Event.FIELDS_CHANGED, topic, reverse("topic-fields", args=[topic.pk]), detail)
+        notify(team_of(*holders), Event.FIELDS_CHANGED, topic, path_to("topic-fields", topic.pk), detail)
     return schema

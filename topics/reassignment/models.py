@@ -3,7 +3,6 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField, transition
 
@@ -11,6 +10,7 @@ from approvals.models import Request
 from topics.models import Cluster, Topic
 from topics.reassignment.planner import Assignment
 from topics.reassignment.plans import Step
+from workspaces.links import path_to
 from workspaces.models import AuditScope, Scoped, ScopedQuerySet, User
 from workspaces.models.base import MAX_COMMENT
 from workspaces.models.workspace import overseen
@@ -102,7 +102,7 @@ class Reassignment(Scoped):
         return f"{self.target} #{self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("reassignment", args=[self.pk])
+        return path_to("reassignment", self.pk)
 
     def audit_scope(self) -> AuditScope:
         return self.target.audit_scope()

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField, transition
@@ -17,6 +16,7 @@ from topics.kafka.records import Record
 from topics.models import Cluster, Topic
 from topics.models.sealing import unseal
 from topics.query.conditions import Condition
+from workspaces.links import path_to
 from workspaces.models import AuditScope, Scoped, ScopedQuerySet, User, Workspace
 from workspaces.models.workspace import managed, overseen
 from workspaces.rights import Right
@@ -123,7 +123,7 @@ class Relay(Scoped):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("relay", args=[self.pk])
+        return path_to("relay", self.pk)
 
     def audit_scope(self) -> AuditScope:
         return AuditScope(workspace=self.workspace)
@@ -218,7 +218,7 @@ class DeadLetter(Scoped):
         return f"{self.relay} {self.partition} / {self.offset}"
 
     def get_absolute_url(self) -> str:
-        return reverse("deadletter", args=[self.pk])
+        return path_to("deadletter", self.pk)
 
     @cached_property
     def record(self) -> Record:
@@ -264,7 +264,7 @@ class AllowedHost(Scoped):
         return self.host
 
     def get_absolute_url(self) -> str:
-        return reverse("relays", args=[self.workspace.slug]) if self.workspace else reverse("home")
+        return path_to("relays", self.workspace.slug) if self.workspace else path_to("home")
 
     def audit_scope(self) -> AuditScope:
         return AuditScope(workspace=self.workspace)

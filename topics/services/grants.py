@@ -15,8 +15,8 @@ from topics.services.terms import check_terms, claim_groups, parse_terms, releas
 from topics.sync.waking import apply_on_commit
 from workspaces.errors import ConflictError, invalid
 from workspaces.models import User, Workspace
-from workspaces.prepared import planned_once
 from workspaces.rights import Right
+from workspaces.saving import insert
 from workspaces.writes import edit, operation, record, reload, snapshot, wrong_state
 
 ACCESS = "access"
@@ -32,8 +32,7 @@ def start_grant(
     ensure_credential(actor, workspace, topic.cluster)
     claim_groups(topic.cluster, workspace, terms.groups)
     place = {"topic": topic, "workspace": workspace, "cluster": topic.cluster}
-    with planned_once():
-        grant = Grant.objects.create(**place, kind=kind, approved_by=actor if reviewed else None, **terms._asdict())
+    grant = insert(Grant(**place, kind=kind, approved_by=actor if reviewed else None, **terms._asdict()))
     record(actor, "grant.started", grant, after=snapshot(grant, *_AUDITED))
     apply_on_commit(topic.cluster_id)
     return grant

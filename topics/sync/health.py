@@ -1,11 +1,10 @@
 """Whether the workers can reach a cluster."""
 
-from django.urls import reverse
-
 from approvals.notifications import Event, notify, platform_admin_ids
 from topics.kafka.errors import KafkaError
 from topics.models import Cluster
 from topics.sync.reasons import explain
+from workspaces.links import path_to
 from workspaces.writes import exclusive, record
 
 
@@ -20,6 +19,6 @@ def note_health(cluster: Cluster, error: KafkaError | None) -> None:
         if was_fine == bool(problem):
             record(None, "cluster.unreachable" if problem else "cluster.reachable", cluster, comment=problem)
         if was_fine and problem:
-            url = reverse("admin:topics_cluster_change", args=[cluster.pk])
+            url = path_to("admin:topics_cluster_change", cluster.pk)
             notify(platform_admin_ids(), Event.CLUSTER_DOWN, cluster, url, problem)
     cluster.problem = problem

@@ -10,6 +10,7 @@ from typing import Any
 
 from topics.kafka.values import Acl, AclView
 from topics.models import Credential
+from workspaces import saving
 
 PRESENT, GONE, IN_DOUBT = "present", "gone", "in doubt"
 Ledger = dict[Acl, str]
@@ -30,7 +31,7 @@ def save(credentials: Iterable[Credential], ledger: Ledger) -> None:
     for credential in credentials:
         if credential.ledger != (own := entries.get(credential.principal, [])):
             credential.ledger = own
-            Credential.objects.filter(pk=credential.pk).update(ledger=own)
+            saving.save(credential, ["ledger"])
 
 
 def believed(ledger: Ledger) -> AclView:

@@ -1,6 +1,6 @@
 import json
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -14,6 +14,7 @@ from workspaces.base.pages import UserRequest, enter_workspace, paginate, search
 from workspaces.base.uploads import download
 from workspaces.errors import ConflictError, UnavailableError
 from workspaces.models import Workspace
+from workspaces.prepared import prepared
 from workspaces.rights import Right
 
 
@@ -47,11 +48,18 @@ def topic_list(request: UserRequest, slug: str) -> HttpResponse:
     return render(request, "topics/list.html", context)
 
 
+@prepared
+def _pending_about(topic_id: int) -> QuerySet[Request, int]:
+    """Mostly there is none, and asking which of them the user may see takes far longer."""
+    return Request.objects.filter(proposal__topic=topic_id, state=Request.State.PENDING).values_list("pk", flat=True)
+
+
 def topic_detail(request: UserRequest, pk: int) -> HttpResponse:
     topic = Topic.objects.select_related("workspace__organization", "cluster").fetch(request.user, pk=pk)
     enter_workspace(request, topic.workspace)
     grants = Grant.objects.for_user(request.user).filter(topic=topic).worth_showing()
     page = paginate(request, grants.select_related("workspace", "topic").order_by("pk"), 50)
+    asked = _pending_about(topic.pk)
     context = {
         "title": topic.name,
         "topic": topic,
@@ -62,7 +70,7 @@ def topic_detail(request: UserRequest, pk: int) -> HttpResponse:
         .open_to(topic.workspace)
         .exclude(pk=topic.cluster_id)
         .exists(),
-        "requests": Request.objects.for_user(request.user).filter(proposal__topic=topic, state=Request.State.PENDING),
+        "requests": Request.objects.for_user(request.user).filter(pk__in=asked) if asked else [],
         "developed": request.user.rights.ids(Right.DEVELOP),
         "waiting": any(row.sync == Sync.PENDING for row in (topic, *page)),
     }

@@ -9,9 +9,8 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.template.loader import render_to_string
-from django.urls import URLPattern, path, reverse
-from django.utils.html import format_html_join
+from django.urls import URLPattern, path
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
@@ -20,12 +19,13 @@ from workspaces.base.pages import UserRequest, operate
 from workspaces.base.paging import ByIds
 from workspaces.base.showing import admin_url, reader_of
 from workspaces.ids import is_id
+from workspaces.links import path_to
 from workspaces.models.base import not_found
 from workspaces.rights import Right
 
 
 def badge(value: str, label: object) -> str:
-    return render_to_string("base/badge.html", {"value": value, "label": label})
+    return format_html('<span class="tm-badge {}">{}</span>', value, label)
 
 
 class ServiceAdmin(ModelAdmin):
@@ -124,7 +124,7 @@ class ServiceAdmin(ModelAdmin):
 
     def history_view(self, request: UserRequest, object_id: int) -> HttpResponse:
         instance = self.fetch(request, object_id)
-        trail = reverse("admin:workspaces_auditentry_changelist")
+        trail = path_to("admin:workspaces_auditentry_changelist")
         return redirect(f"{trail}?object_type={self.opts.model_name}&object_id={instance.pk}")
 
     def add_view(self, request: UserRequest) -> HttpResponse:
@@ -133,7 +133,7 @@ class ServiceAdmin(ModelAdmin):
         return operate(request, self.creator, None, back=self.list_url(), link_to=admin_url)
 
     def list_url(self) -> str:
-        return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+        return path_to(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
 
     def _operation_view(self, verb: str) -> Any:
         def serve(request: UserRequest, object_id: int) -> HttpResponse:

@@ -9,12 +9,13 @@ from django.core.paginator import Page
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from workspaces.base.forms import OperationForm
 from workspaces.base.paging import ByIds
+from workspaces.links import path_to
 from workspaces.models import User, Workspace
 from workspaces.rights import Right
 
@@ -83,7 +84,7 @@ def form_path(route: str, name: str, form_class: type[OperationForm[None]]) -> U
 
     @never_cache
     def serve(request: UserRequest) -> HttpResponse:
-        return operate(request, form_class, None, back=reverse("home"), link_to=lambda made: made.get_absolute_url())
+        return operate(request, form_class, None, back=path_to("home"), link_to=lambda made: made.get_absolute_url())
 
     FORMS_BY_URL_NAME[name] = form_class
     return path(route, serve, name=name)

@@ -1,14 +1,16 @@
 """Paging by IDs. Finding the rows that a user may see is the costly part of a list, so it is done only once."""
 
-from collections.abc import Sequence
-from functools import cached_property
+import json
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.db.models.query import ModelIterable
 
 from workspaces.bulk import rows_of
+from workspaces.prepared import prepared
 
 _MOST_IDS = 10_000  # a longer list is counted instead
 
@@ -22,11 +24,23 @@ def _is_plain(rows: Any) -> bool:
 
 def load(rows: Any, ids: Sequence[int]) -> list[Any]:
     """These of a plain query's objects, with all that it selects along, and without its filters."""
-    chosen = rows.model._base_manager.order_by().prefetch_related(*rows._prefetch_related_lookups)
-    chosen.query.select_related, chosen.query.deferred_loading = rows.query.select_related, rows.query.deferred_loading
-    chosen._known_related_objects = rows._known_related_objects
-    found = {each.pk: each for each in chosen.filter(pk__in=ids)}
-    return [found[pk] for pk in ids if pk in found]
+    names, deferring = rows.query.deferred_loading
+    by_ids = _loader(rows.model, json.dumps(rows.query.select_related), frozenset(names), deferring)
+    found = {each.pk: each for each in by_ids(ids)}
+    page = [found[pk] for pk in ids if pk in found]
+    for field, known in rows._known_related_objects.items():
+        for each in page:
+            if not field.is_cached(each) and (owner := known.get(getattr(each, field.attname))):
+                field.set_cached_value(each, owner)
+    prefetch_related_objects(page, *rows._prefetch_related_lookups)
+    return page
+
+
+@cache
+def _loader(model: Any, related: str, names: frozenset[str], deferring: bool) -> Callable[..., list[Any]]:
+    rows = model._base_manager.order_by()
+    rows.query.select_related, rows.query.deferred_loading = json.loads(related), (names, deferring)
+    return prepared(lambda ids: rows.filter(pk__in=ids))
 
 
 class ByIds(Paginator[Any]):

@@ -4,14 +4,14 @@ from typing import Any
 
 from django.contrib import admin
 from django.db import models
-from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from workspaces.base.pages import UserRequest
+from workspaces.links import path_to
 
 
 def admin_url(instance: Any, view: str = "change") -> str:
-    return reverse(f"admin:{instance._meta.app_label}_{instance._meta.model_name}_{view}", args=[instance.pk])
+    return path_to(f"admin:{instance._meta.app_label}_{instance._meta.model_name}_{view}", instance.pk)
 
 
 def reader_of(request: UserRequest, model: Any, name: str) -> Any:

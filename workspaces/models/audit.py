@@ -20,6 +20,8 @@ class AuditScope(NamedTuple):
 
 
 class AuditQuerySet(ScopedQuerySet["AuditEntry"]):
+    administered_is_visible = True
+
     def visible_to(self, user: User) -> models.Q:
         workspaces = user.rights.ids(Right.VIEW)
         own = models.Q(workspace_id__in=workspaces) | models.Q(party_id__in=workspaces)

@@ -6,10 +6,10 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.core.validators import RegexValidator
 from django.db import models
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from workspaces.links import path_to
 from workspaces.models.audit import AuditScope
 from workspaces.models.base import Scoped, ScopedQuerySet
 from workspaces.prepared import prepared
@@ -112,7 +112,7 @@ class Token(models.Model):
         return f"{self.name} {self.hint}…".lstrip()
 
     def get_absolute_url(self) -> str:
-        return reverse("tokens")
+        return path_to("tokens")
 
     @property
     def has_expired(self) -> bool:

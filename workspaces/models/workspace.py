@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from workspaces.links import path_to
 from workspaces.models.audit import AuditScope
 from workspaces.models.base import Member, Named, ScopedQuerySet
 from workspaces.models.organization import Organization
@@ -59,7 +59,7 @@ class Workspace(Named):
         permissions = [(Right.DEVELOP.value, "Develops in it"), (Right.OWN.value, "Owns it")]
 
     def get_absolute_url(self) -> str:
-        return reverse("workspace", args=[self.slug])
+        return path_to("workspace", self.slug)
 
     @property
     def prefix(self) -> str:

@@ -1,9 +1,14 @@
-"""Numbers for people. None is unknown, and is shown as that."""
+"""Numbers and times for people. None is unknown, and is shown as that."""
+
+from datetime import datetime
 
 from django import template
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
+
+from workspaces.text import stamp
 
 register = template.Library()
 
@@ -27,3 +32,10 @@ def duration(seconds: float | None) -> str:
         if seconds >= 2 * unit:
             return wording % round(seconds / unit)
     return _("%d s") % round(seconds)
+
+
+@register.filter
+def moment(at: datetime | None) -> SafeString:
+    if not at:
+        return format_html('<span class="tm-muted">{}</span>', _("not seen"))
+    return format_html('<time datetime="{}">{}</time>', timezone.localtime(at).isoformat(), stamp(at))

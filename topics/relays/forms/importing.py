@@ -6,7 +6,6 @@ from typing import Any, cast
 
 from django import forms
 from django.core import signing
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from topics.models import Cluster, Permission
@@ -17,6 +16,7 @@ from workspaces.base.fields import SlugChoiceField
 from workspaces.base.forms import ForWorkspaceDevelopers
 from workspaces.base.uploads import FilesField, Upload
 from workspaces.errors import blaming, invalid
+from workspaces.links import path_to
 
 
 def _definitions_field(**kwargs: Any) -> FilesField:
@@ -26,7 +26,7 @@ def _definitions_field(**kwargs: Any) -> FilesField:
 
 class _InWorkspace(ForWorkspaceDevelopers):
     def next_url(self) -> str:
-        return reverse("relays", args=[self.target.slug])
+        return path_to("relays", self.target.slug)
 
 
 class ImportForm(_InWorkspace):

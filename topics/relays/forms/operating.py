@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from topics.relays import letters, services
 from topics.relays.models import DeadLetter, Relay
 from workspaces.base.forms import OperationForm
+from workspaces.links import path_to
 from workspaces.models import User
 
 
@@ -63,7 +63,7 @@ class DeleteForm(OnRelay):
 
     def perform(self) -> None:
         services.delete_relay(actor=self.actor, relay=self.target)
-        self.gone = reverse("relays", args=[self.target.workspace.slug])
+        self.gone = path_to("relays", self.target.workspace.slug)
 
     def next_url(self) -> str | None:
         return getattr(self, "gone", None)
@@ -109,7 +109,7 @@ class RetryForm(OperationForm[DeadLetter]):
         letters.settle(actor=self.actor, relay=self.target.relay, retry=self.retry, ids=[self.target.pk])
 
     def next_url(self) -> str:
-        return reverse("letters", args=[self.target.relay_id])
+        return path_to("letters", self.target.relay_id)
 
 
 class DiscardForm(RetryForm):
