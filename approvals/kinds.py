@@ -1,6 +1,6 @@
 """The kinds of request. The apps above register theirs; this app knows none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -77,6 +77,10 @@ class Kind[S]:
     def panel(self, subject: S, user: User) -> str | None:
         """The URL of a page whose `#settings` an approved request shows the user."""
         return None
+
+    def read_ahead(self, subjects: Sequence[S]) -> list[dict[str, Any]]:
+        """When many of this kind are approved at once: what is quicker read for all, as more options for each."""
+        return [{} for _subject in subjects]
 
     def approve(self, actor: User, subject: S, **options: Any) -> None:
         raise NotImplementedError

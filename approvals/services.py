@@ -59,12 +59,12 @@ def approve_many(
 ) -> dict[int, Request | Refusal]:
     """A result for each ID. One that is refused doesn't hold up the others."""
 
-    def decide(request: Request, subject: Any) -> None:
+    def decide(request: Request, subject: Any, **known: Any) -> None:
         if objection := request.handler.objection(subject, request.requester):
             raise ConflictError(_("This can no longer be approved. %s") % objection)
         chosen = _chosen(request.handler.options(subject), options or {})
         _close(actor, request, request.approve, comment)
-        request.handler.approve(actor, subject, **chosen)
+        request.handler.approve(actor, subject, **chosen, **known)
 
     return _decide(actor, ids, decide)
 
@@ -108,7 +108,7 @@ def drop(actor: User | None, request: Request, comment: str) -> None:
     _dismiss_reminders([request.pk])
 
 
-def _decide(actor: User, ids: Sequence[int], decide: Callable[[Request, Any], None]) -> dict[int, Request | Refusal]:
+def _decide(actor: User, ids: Sequence[int], decide: Callable[..., None]) -> dict[int, Request | Refusal]:
     if len(ids) > MAX_AT_ONCE:
         raise invalid("ids", _("At most %d requests can be decided at once.") % MAX_AT_ONCE)
     try:
@@ -123,7 +123,7 @@ class _HalfDoneError(Exception):
 
 @operation
 def _decide_each(
-    *, actor: User, ids: Sequence[int], decide: Callable[[Request, Any], None], with_savepoints: bool
+    *, actor: User, ids: Sequence[int], decide: Callable[..., None], with_savepoints: bool
 ) -> dict[int, Request | Refusal]:
     requests = _requests(ids)
     deciders = deciders_of(requests)
@@ -132,6 +132,9 @@ def _decide_each(
         subjects |= KINDS[code].subjects_of(kind_ids)
     # With several kinds in the batch, one decision may cancel a later request, as deleting a topic does.
     mixed = len(by_kind(requests)) > 1
+    known: dict[int, dict[str, Any]] = {}
+    if len(requests) > 1 and not mixed:
+        known = dict(zip(subjects, requests[0].handler.read_ahead(list(subjects.values())), strict=True))
     people: dict[int, User] = {}
     results: dict[int, Request | Refusal] = dict.fromkeys(ids, not_found())
     with gathering():
@@ -143,7 +146,7 @@ def _decide_each(
             try:
                 _require_decider(actor, request, deciders[request.pk])
                 with exclusive() if with_savepoints else nullcontext():
-                    decide(request, subjects[request.pk])
+                    decide(request, subjects[request.pk], **known.get(request.pk, {}))
                 results[request.pk] = request
             except (Http404, PermissionDenied, ConflictError, ValidationError) as refusal:
                 if request.state != before and not with_savepoints:

@@ -1,5 +1,6 @@
 """The marketplace's kinds of request."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -103,8 +104,11 @@ class Subscribe(Kind[Subscription]):
             return NOT_USABLE
         return None if requester.rights.has(Right.DEVELOP, subject.workspace_id) else LOST_ROLE
 
+    def read_ahead(self, subjects: Sequence[Subscription]) -> list[dict[str, Any]]:
+        return [{"setting": each} for each in subscriptions.settings_of(subjects)]
+
     def approve(self, actor: User, subject: Subscription, **options: Any) -> None:
-        subscriptions.activate(actor, subject)
+        subscriptions.activate(actor, subject, **options)
 
     def effect(self, subject: Subscription) -> StrOrPromise:
         return effects.opening(subject.workspace, subject.asset.topic, subject.permission)

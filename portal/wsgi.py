@@ -13,4 +13,5 @@ import_module("portal.keys").require_right_key()
 import_module(settings.ROOT_URLCONF)  # now, so that the first request doesn't pay for it
 import_module("portal.celery")
 gc.freeze()  # what is loaded by now lives for good, so spare the collector from walking it
+gc.set_threshold(20_000)  # a long list makes that many objects
 sys.setswitchinterval(0.001)  # a page needs the interpreter many times, and a search keeps it busy

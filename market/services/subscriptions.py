@@ -1,7 +1,9 @@
 """A subscription's life: subscribe, activate, revoke, unsubscribe."""
 
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -13,7 +15,8 @@ from approvals.notifications import Event, notify
 from market.models import Asset, AssetSource, Subscription
 from market.search import count_subscribers
 from topics.models import Grant, Terms
-from topics.services.credentials import ensure_credential
+from topics.models.topic import owners_of
+from topics.services.credentials import ensure_credential, with_credentials
 from topics.services.grants import end_grant, require_usable, start_grant, tell_of_ending
 from topics.services.terms import parse_terms
 from workspaces.errors import ConflictError, invalid
@@ -91,26 +94,51 @@ def _check(asset: Asset, workspace: Workspace, terms: Terms) -> None:
         raise ConflictError(_("%s has this subscription already.") % workspace)
 
 
+class Setting(NamedTuple):
+    """What activating a subscription has to know. Activating another one makes none of it untrue."""
+
+    others: list[Subscription]  # the workspace's active ones on the asset
+    owner_ids: list[int]  # of the topic
+    has_credential: bool
+
+
 @prepared
-def _active(asset_id: int, workspace_id: int) -> QuerySet[Subscription]:
-    return Subscription.objects.filter(asset=asset_id, workspace=workspace_id, state=Subscription.State.ACTIVE)
+def _active(asset_ids: Collection[int], workspace_ids: Collection[int]) -> QuerySet[Subscription]:
+    active = Subscription.objects.filter(state=Subscription.State.ACTIVE)
+    return active.filter(asset__in=asset_ids, workspace__in=workspace_ids)
 
 
-def activate(actor: User, subscription: Subscription) -> None:
+def settings_of(subscriptions: Sequence[Subscription]) -> list[Setting]:
+    workspace_ids = {each.workspace_id for each in subscriptions}
+    others, owners, ready = defaultdict(list), defaultdict(list), set(with_credentials(workspace_ids))
+    for other in _active({each.asset_id for each in subscriptions}, workspace_ids):
+        others[other.asset_id, other.workspace_id].append(other)
+    for topic_id, user_id in owners_of({each.asset.topic_id for each in subscriptions}):
+        owners[topic_id].append(user_id)
+    return [
+        Setting(
+            others[each.asset_id, each.workspace_id],
+            owners[each.asset.topic_id],
+            (each.workspace_id, each.asset.topic.cluster_id) in ready,
+        )
+        for each in subscriptions
+    ]
+
+
+def activate(actor: User, subscription: Subscription, setting: Setting | None = None) -> None:
     """A wider subscription replaces the narrower ones, so that revoking it leaves nothing behind."""
     asset, workspace = subscription.asset, subscription.workspace
+    others, owner_ids, has_credential = setting or settings_of([subscription])[0]
     expires_at = min(filter(None, [subscription.expires_at, latest_end(asset.source)]), default=None)
     terms = Terms.of(subscription)._replace(expires_at=expires_at)
-    for other in _active(asset.pk, workspace.pk):
+    for other in others:
         if terms.covers(Terms.of(other)):
             end_subscription(actor, other, _("A wider subscription replaces it."), quietly=True)
-    reviewed = subscription.request_id is not None
-    grant = start_grant(actor, asset.topic, workspace, Grant.Kind.SUBSCRIPTION, terms, reviewed=reviewed)
+    known = {"reviewed": subscription.request_id is not None, "has_credential": has_credential}
+    grant = start_grant(actor, asset.topic, workspace, Grant.Kind.SUBSCRIPTION, terms, **known)
     advance(actor, "subscription.activated", subscription.activate, changes={"grant": grant, "expires_at": expires_at})
     count_subscribers(asset.pk)
-    notify(
-        asset.topic.owner_ids(), Event.SUBSCRIBED, subscription, subscription.get_absolute_url(), subscription.reason
-    )
+    notify(owner_ids, Event.SUBSCRIBED, subscription, subscription.get_absolute_url(), subscription.reason)
 
 
 @operation

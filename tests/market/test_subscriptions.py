@@ -83,3 +83,17 @@ def test_no_approval_for_a_topic_that_has_vanished(world, broker):
     broker.delete_topics("orders.events")
     world.sweep()
     assert "no longer on Kafka" in world.curator.post(f"requests/{subscription['request']}/approve/", 409)["detail"]
+
+
+@pytest.mark.own_sql
+def test_each_of_many_that_are_approved_at_once_replaces_and_tells_only_its_own(world):
+    first, second = (world.listed(world.topic(f"orders.{name}")) for name in ("first", "second"))
+    world.owner.patch(f"topics/{first['topic']}/", {"owners": ["developer"]})
+    narrow, kept = world.subscribed(first), world.subscribed(second)
+    wider, beside = world.subscribe(first, "both", reason="Wider"), world.subscribe(second, "produce", reason="Beside")
+    world.curator.post("requests/approve/", ids=[wider["request"], beside["request"]])
+    states = [world.subscriber.get(f"subscriptions/{each['id']}/")["state"] for each in (narrow, kept, wider, beside)]
+    assert states == ["ended", "active", "active", "active"]
+    assert world.owner.told("subscribed") == ["Beside", "Wider", "Invoices", "Invoices"]
+    assert (world.developer.told("subscribed"), world.viewer.told("subscribed")) == (["Wider", "Invoices"], [])
+    assert len(world.subscriber.all("credentials/")) == 1

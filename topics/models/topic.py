@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Collection
 from typing import Self
 
 from django.db import models
@@ -129,7 +130,7 @@ class Topic(Synced):
 
     def owner_ids(self) -> list[int]:
         """The owners of its workspace, and the developers that it names."""
-        return _owner_ids(self.workspace_id, self.pk)
+        return [user_id for _topic_id, user_id in owners_of([self.pk])]
 
     def is_owned_by(self, user: User) -> bool:
         if not user.rights.has(Right.DEVELOP, self.workspace_id):
@@ -165,7 +166,8 @@ class Topic(Synced):
 
 
 @prepared
-def _owner_ids(workspace_id: int, topic_id: int) -> models.QuerySet[WorkspaceMember, int]:
-    named = Topic.owners.through.objects.filter(topic=topic_id).values("user")
-    roles = Q(role=WorkspaceMember.Role.OWNER) | Q(role=WorkspaceMember.Role.DEVELOPER, user__in=named)
-    return WorkspaceMember.objects.filter(roles, scope=workspace_id).values_list("user", flat=True)
+def owners_of(topic_ids: Collection[int]) -> models.QuerySet[WorkspaceMember, tuple[int, int]]:
+    """Pairs of a topic's ID and a user's."""
+    named = Q(role=WorkspaceMember.Role.DEVELOPER, scope__topics__owners=models.F("user"))
+    members = WorkspaceMember.objects.filter(Q(role=WorkspaceMember.Role.OWNER) | named, scope__topics__in=topic_ids)
+    return members.order_by().values_list("scope__topics", "user").distinct()

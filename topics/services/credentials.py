@@ -1,11 +1,13 @@
 """A workspace's credentials: made when first needed, and audited when shown."""
 
 import secrets
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -56,7 +58,7 @@ def require_open(cluster: Cluster, workspace: Workspace, field: str = "workspace
 
 def ensure_credential(actor: User | None, workspace: Workspace, cluster: Cluster) -> None:
     """For a service that has authorized the actor."""
-    if not cluster.external_users and not _ids_of_credentials(workspace.pk, cluster.pk):
+    if not cluster.external_users and (workspace.pk, cluster.pk) not in with_credentials([workspace.pk]):
         add_credential(actor, workspace, cluster)
 
 
@@ -64,7 +66,10 @@ def credentials_of(workspace: Workspace | int, cluster: Cluster | int) -> Creden
     return Credential.objects.filter(workspace=workspace, cluster=cluster).current().defer("ledger")
 
 
-_ids_of_credentials = prepared(lambda workspace, cluster: credentials_of(workspace, cluster).values_list("pk"))
+@prepared
+def with_credentials(workspace_ids: Collection[int]) -> QuerySet[Credential, tuple[int, int]]:
+    """Pairs of a workspace's ID and a cluster's."""
+    return Credential.objects.filter(workspace__in=workspace_ids).current().values_list("workspace", "cluster")
 
 
 def add_credential(actor: User | None, workspace: Workspace, cluster: Cluster) -> Credential:

@@ -25,11 +25,19 @@ _TOPIC = ("workspace", "cluster")
 
 
 def start_grant(
-    actor: User | None, topic: Topic, workspace: Workspace, kind: str, terms: Terms, *, reviewed: bool = True
+    actor: User | None,
+    topic: Topic,
+    workspace: Workspace,
+    kind: str,
+    terms: Terms,
+    *,
+    reviewed: bool = True,
+    has_credential: bool = False,
 ) -> Grant:
     """For a service that has authorized the actor."""
     check_terms(topic, workspace, terms)
-    ensure_credential(actor, workspace, topic.cluster)
+    if not has_credential:
+        ensure_credential(actor, workspace, topic.cluster)
     claim_groups(topic.cluster, workspace, terms.groups)
     place = {"topic": topic, "workspace": workspace, "cluster": topic.cluster}
     grant = insert(Grant(**place, kind=kind, approved_by=actor if reviewed else None, **terms._asdict()))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -88,7 +89,7 @@ def _reconcile(
         ), seen.anywhere
     if changes := plan(desired, ledgers.believed(ledger), ledger.keys()):
         ledger |= dict.fromkeys(changes.acls, ledgers.IN_DOUBT)
-        with exclusive():
+        with exclusive() if len(credentials) > 1 else nullcontext():  # one statement needs no transaction
             ledgers.save(credentials, ledger)
     faults, seen = write_acls(wire, principals, changes)
     if repairs := plan(desired, seen, ledger.keys()).without(changes.acls):
