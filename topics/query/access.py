@@ -1,11 +1,19 @@
 """The one rule for seeing records, whether by query, export, rule trial, inference or dead letter."""
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from topics.models import Permission, Stop, Topic
 from workspaces.models import User
+from workspaces.prepared import prepared
 from workspaces.writes import reload
+
+
+@prepared
+def _stops_of_reads(topic_id: int, cluster_id: int) -> QuerySet[Stop, int]:
+    topic = Topic(pk=topic_id, cluster_id=cluster_id)
+    return Stop.objects.on(topic).filter(what=Stop.What.READS).values_list("pk", flat=True)
 
 
 def refusal(user: User, topic: Topic) -> str | None:
@@ -22,7 +30,7 @@ def refusal(user: User, topic: Topic) -> str | None:
             )
         if topic.cluster.restored:
             return _("The portal was restored from a backup, and a platform admin has yet to review this cluster.")
-    if Stop.objects.on(topic).filter(what=Stop.What.READS).exists():
+    if _stops_of_reads(topic.pk, topic.cluster_id):
         return _("Reads of this topic are stopped.")
     return None
 

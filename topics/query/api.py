@@ -95,7 +95,8 @@ class MessageView(ScopedView):
     @reads(MessageQuery)
     @extend_schema(responses=MessagesSerializer, operation_id="topics_messages_list")
     def search(self, request: Call, pk: str) -> Response:
-        page = services.query_messages(actor=self.actor, topic=self.get_object(), **self.query())
+        # The service loads the topic, if the caller may see it.
+        page = services.query_messages(actor=self.actor, topic=Topic(pk=int(pk)), **self.query())
         body = {
             "results": [describe(each, page.decoder) for each in page.found.records],
             "next": page.next and replace_query_param(request.build_absolute_uri(), "cursor", page.next),

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import chain, compress, repeat
 from operator import attrgetter, contains, not_
 from types import GenericAlias
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ MAX_DEPTH = 20
 UNUSABLE = (ValueError, RecursionError)  # what reading a record that is no JSON object raises
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,60})(\.[0-9]{1,60})?")
 _LITERALS = {True: "true", False: "false", None: "null"}
+_PLAIN = {str, int, float, bool, type(None)}
 Test = Callable[[Any], bool]
 BulkTest = Callable[[Sequence[Any]], Iterable[Any]]  # something true or false for each
 
@@ -67,17 +68,46 @@ class Reader:
         )
 
     def _bulk_test(self, condition: Condition) -> BulkTest:
-        test, texts_fit = self.test(condition), _matchers(condition)[0]
-        if "." in condition.field:
-            return partial(map, test)
-        get = attrgetter(self._slots[condition.field])
+        test, (texts_fit, fits) = self.test(condition), _matchers(condition)
+        path, negated = condition.field.split("."), condition.op == "not in"
 
         def bulk_test(rows: Sequence[Any]) -> Iterable[Any]:
-            if set(map(type, values := list(map(get, rows)))) != {str}:
+            if (column := _column(rows, path)) is None:
                 return map(test, rows)
-            return map(not_, texts_fit(values)) if condition.op == "not in" else texts_fit(values)
+            owners, values, kinds = column
+            fitting = texts_fit(values) if kinds == {str} else map(fits, values)
+            if type(owners) is range:
+                return map(not_, fitting) if negated else fitting
+            hits = set(compress(owners, fitting))
+            return map((set(owners) - hits if negated else hits).__contains__, range(len(rows)))
 
         return bulk_test
+
+
+def _column(rows: Sequence[Any], path: Sequence[str]) -> tuple[Sequence[int], Sequence[Any], set[type]] | None:
+    """What `_collect` finds, for all rows a step at a time: each value's row, the values, and their types.
+
+    The rows are a `range` while each has just one value. None for an array in an array, or an object parsed whole.
+    """
+    owners: Sequence[int] = range(len(rows))
+    values, kinds = rows, {type(each) for each in rows[:1]}
+    for depth, step in enumerate(path, 1):
+        if dict in kinds:
+            return None
+        for shape in kinds:  # one, or none if no value is left
+            slot = shape.__struct_fields__[shape.__struct_encode_fields__.index(step)]
+            values = list(map(attrgetter(slot), values))
+        if list in (kinds := set(map(type, values))):
+            lists = values if len(kinds) == 1 else [each if type(each) is list else [each] for each in values]
+            owners = list(chain.from_iterable(map(repeat, owners, map(len, lists), strict=True)))
+            values = list(chain.from_iterable(lists))
+            if list in (kinds := set(map(type, values))):
+                return None
+        wanted = kinds & _PLAIN if depth == len(path) else kinds - _PLAIN - {msgspec.UnsetType}
+        if wanted != kinds:
+            kept = list(map(wanted.__contains__, map(type, values)))
+            owners, values, kinds = list(compress(owners, kept)), list(compress(values, kept)), wanted
+    return owners, values, kinds
 
 
 def _shape(paths: Iterable[Sequence[str]]) -> Any:

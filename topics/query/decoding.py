@@ -9,6 +9,7 @@ from topics.query.events import Structs
 from topics.query.models import Definitions
 from topics.services.registries import registry_of
 from topics.sync.reasons import explain
+from workspaces.prepared import prepared
 
 if TYPE_CHECKING:
     from topics.kafka.registry import Registry
@@ -29,6 +30,9 @@ def plain(data: bytes) -> Text:
         return Text(data.hex(), "hex")
 
 
+_uploaded = prepared(lambda topic, workspaces: Definitions.objects.filter(topic=topic, workspace__in=workspaces))
+
+
 class Decoder:
     def __init__(self, registry: Registry | None = None, structs: Structs | None = None) -> None:
         self.registry, self.structs = registry, structs
@@ -38,7 +42,7 @@ class Decoder:
     @classmethod
     def of(cls, topic: Topic, workspace_ids: Iterable[int] = ()) -> Self:
         """With the Thrift definitions of the topic's own workspace, or else of one of these."""
-        uploaded = Definitions.objects.filter(topic=topic, workspace__in={topic.workspace_id, *workspace_ids})
+        uploaded = _uploaded(topic.pk, {topic.workspace_id, *workspace_ids})
         structs: Structs = {}
         for each in sorted(uploaded, key=lambda each: each.workspace_id == topic.workspace_id):
             structs |= each.structs

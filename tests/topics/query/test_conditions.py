@@ -2,10 +2,10 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topics.query.conditions import Condition, Reader, needles_of
+from topics.query.conditions import OPERATORS, Condition, Reader, needles_of
 from topics.query.showing import visible
 
 
@@ -42,6 +42,21 @@ def test_a_condition(value, op, values, expected):
     assert holds({"a": [{"b": value}]}, "a.b", op, *values) is expected
     assert holds({"a": value}, "a", op, *values) is expected
     assert not holds({"c": value}, "a", op, *values)
+
+
+PATHS = st.lists(st.sampled_from("ab"), min_size=1, max_size=3).map(".".join)
+PLAIN = st.sampled_from(["x", "y", 1, 1.0, 2, True, None])
+VALUES = st.recursive(PLAIN, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("ab"), inner))
+
+
+@settings(max_examples=400)
+@given(st.lists(st.fixed_dictionaries({"a": VALUES}), max_size=4), PATHS, PATHS, st.sampled_from(OPERATORS))
+def test_records_of_any_shapes_get_together_what_each_gets_alone(records, path, other, op):
+    conditions = [Condition(field, op, ["x", "1"]) for field in (f"a.{path}"[:-2], other)]
+    reader = Reader(conditions)
+    rows = [reader.read(json.dumps(each).encode()) for each in records]
+    for condition in conditions:
+        assert list(map(bool, reader.bulk_test([condition])(rows))) == list(map(reader.test(condition), rows))
 
 
 @given(st.text("ab%", max_size=7), st.text("ab\n", max_size=8))
