@@ -1,6 +1,7 @@
 """The `topicmarket` command. It imports little, because the supervisor stays in memory."""
 
 import argparse
+import gc
 import os
 import sys
 
@@ -45,6 +46,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # starting makes many objects, and next to no garbage
     common = argparse.ArgumentParser("topicmarket", add_help=False, allow_abbrev=False)
     common.add_argument("--data")
     found, arguments = common.parse_known_args()

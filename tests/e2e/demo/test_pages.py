@@ -40,7 +40,8 @@ def visits(sign_in, developer):
 
 
 def serious(page):
-    found = Axe().run(page).response["violations"]
+    options = {"resultTypes": ["violations"], "rules": {"region": {"enabled": False}}}  # slow, and never serious
+    found = Axe().run(page, options=options).response["violations"]
     return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
 
 
