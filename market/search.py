@@ -20,6 +20,7 @@ from topics.models import Cluster, Permission
 from topics.models.extras import Tag
 from topics.query.models import Schema
 from workspaces.models import Organization
+from workspaces.prepared import planned_once
 from workspaces.text import tidy
 from workspaces.writes import recount
 
@@ -127,7 +128,7 @@ def count_subscribers(asset_id: int) -> None:
 
 def _count_subscribers(asset_ids: set[int]) -> None:
     """In SQL of its own, because the ORM would take longer to build this than an approval takes to run."""
-    with connection.cursor() as cursor:
+    with planned_once(), connection.cursor() as cursor:
         cursor.execute(
             "UPDATE market_listing SET subscribers = (SELECT COUNT(DISTINCT workspace_id) FROM market_subscription "  # noqa: S608
             "WHERE asset_id = market_listing.asset_id AND state = 'active') "

@@ -35,15 +35,28 @@ def insert[M: Model](instance: M) -> M:
 def insert_all(rows: Sequence[Model]) -> None:
     """Like `insert`, for rows of one model whose IDs nobody needs."""
     with planned_once() as database, database.cursor() as cursor:
-        cursor.executemany(_insert_of(type(rows[0])), [_values(row, database) for row in rows])
+        model, values = type(rows[0]), [_values(row, database) for row in rows]
+        if database.vendor != "postgresql":
+            cursor.executemany(_insert_of(model), values)
+            return
+        with database.wrap_database_errors, cursor.copy(f"COPY {_columns_of(model)} FROM STDIN") as copy:
+            for each in values:
+                copy.write_row(each)
 
 
 @cache
+def _fields_of(model: Any) -> list[Any]:
+    return [field for field in model._meta.concrete_fields if not field.primary_key]
+
+
+@cache
+def _columns_of(model: Any) -> str:
+    return f"{model._meta.db_table} ({', '.join(f'"{field.column}"' for field in _fields_of(model))})"
+
+
 def _insert_of(model: Any) -> str:
-    columns = [f'"{field.column}"' for field in model._meta.concrete_fields if not field.primary_key]
-    return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"  # noqa: S608
+    return f"INSERT INTO {_columns_of(model)} VALUES ({', '.join(['%s'] * len(_fields_of(model)))})"  # noqa: S608
 
 
 def _values(row: Any, database: Any) -> list[Any]:
-    fields = (field for field in row._meta.concrete_fields if not field.primary_key)
-    return [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+    return [field.get_db_prep_save(getattr(row, field.attname), database) for field in _fields_of(row._meta.model)]

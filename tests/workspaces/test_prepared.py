@@ -67,7 +67,7 @@ def test_an_update_changes_the_rows_that_its_query_finds(people):
 
 def test_rows_are_stored_as_django_stores_them(people):
     after = {"text": "%s ' 订单", "at": people.orders.created_at, "none": None}
-    rows = [entry(None, "tried", people.orders, {}, after, "x") for _ in range(4)]
+    rows = [entry(None, "tried", people.orders, {}, after, "\\N\t\\.\n") for _ in range(4)]
     for row in rows:
         row.at = people.orders.created_at
     rows[0].save()
