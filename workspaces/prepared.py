@@ -43,7 +43,7 @@ def prepared[R](build: Callable[..., QuerySet[Any, R]]) -> Callable[..., list[R]
         compiler.as_sql = lambda: (sql, [given.get(each, each) for each in parameters])
         rows.query.get_compiler = lambda *_args, **_kwargs: compiler
         with planned_once():
-            return list(iter(rows))
+            return list(rows)
 
     return run
 

@@ -11,7 +11,7 @@ from workspaces.prepared import planned_once, prepared_update
 
 
 def save(instance: Any, names: Sequence[str]) -> None:
-    """What `instance.save(update_fields=names)` does."""
+    """Like `instance.save(update_fields=names)`, but with no `pre_save`, and no error if the row is gone."""
     model: Any = type(instance)
     columns = [instance._meta.get_field(name).attname for name in names]
     _update_of(model)(instance.pk, **{column: getattr(instance, column) for column in columns})

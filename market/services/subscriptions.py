@@ -134,8 +134,10 @@ def activate(actor: User, subscription: Subscription, setting: Setting | None = 
     for other in others:
         if terms.covers(Terms.of(other)):
             end_subscription(actor, other, _("A wider subscription replaces it."), quietly=True)
-    known = {"reviewed": subscription.request_id is not None, "has_credential": has_credential}
-    grant = start_grant(actor, asset.topic, workspace, Grant.Kind.SUBSCRIPTION, terms, **known)
+    reviewed = subscription.request_id is not None
+    grant = start_grant(
+        actor, asset.topic, workspace, Grant.Kind.SUBSCRIPTION, terms, reviewed=reviewed, has_credential=has_credential
+    )
     advance(actor, "subscription.activated", subscription.activate, changes={"grant": grant, "expires_at": expires_at})
     count_subscribers(asset.pk)
     notify(owner_ids, Event.SUBSCRIBED, subscription, subscription.get_absolute_url(), subscription.reason)

@@ -62,7 +62,7 @@ def ensure_credential(actor: User | None, workspace: Workspace, cluster: Cluster
         add_credential(actor, workspace, cluster)
 
 
-def credentials_of(workspace: Workspace | int, cluster: Cluster | int) -> CredentialQuerySet:
+def credentials_of(workspace: Workspace, cluster: Cluster) -> CredentialQuerySet:
     return Credential.objects.filter(workspace=workspace, cluster=cluster).current().defer("ledger")
 
 
